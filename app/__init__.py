@@ -1,0 +1,1 @@
+"""The service: routes, schemas, worker, jobs, cache, settings, map page."""

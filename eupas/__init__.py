@@ -1,0 +1,1 @@
+"""EUPAS: region embeddings, predictions and robustness reports for city analysts."""

@@ -1,0 +1,3 @@
+from eupas.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""The mathematics: city, graphs, encoders, losses, heads, clustering, attacks, formats."""

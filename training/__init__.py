@@ -1,0 +1,1 @@
+"""Offline work: raw files to city, benchmark cities, the trainer, evaluation."""
