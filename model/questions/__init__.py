@@ -1,0 +1,1 @@
+"""What can be asked of a trained model, and the answers. Nothing here loads torch."""

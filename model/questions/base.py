@@ -1,0 +1,38 @@
+"""What every request and answer shares."""
+
+from collections.abc import Callable
+from typing import Annotated
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from model.city import City
+
+MAX_LISTED_REGIONS = 100_000
+
+Progress = Callable[[float], None]
+"""Hears the fraction of the work that is done. It may raise to cancel the work."""
+
+
+def no_progress(fraction: float) -> None:
+    pass
+
+
+def _id_as_text(value: object) -> object:
+    if type(value) is float and value.is_integer():
+        value = int(value)
+    return str(value) if type(value) in (int, float) else value
+
+
+Name = Annotated[str, Field(max_length=1_000)]
+RegionId = Annotated[Name, BeforeValidator(_id_as_text, json_schema_input_type=Name | float)]
+
+
+class Message(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True
+    )
+
+
+class Request(Message):
+    def check(self, city: City) -> None:
+        """Raise EupasError unless `city` has all that the request names. It takes no real work."""

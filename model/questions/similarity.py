@@ -1,0 +1,29 @@
+"""Which regions are like a given one."""
+
+from pydantic import Field
+
+from model.city import City
+from model.questions.base import Message, RegionId, Request
+
+MAX_SIMILAR = 1_000
+
+
+class SimilarRequest(Request):
+    region_id: RegionId
+    k: int = Field(10, ge=1, le=MAX_SIMILAR)
+    """How many regions to list, if the city has as many."""
+
+    def check(self, city: City) -> None:
+        city.row(self.region_id)
+
+
+class SimilarRegion(Message):
+    region_id: str
+    score: float
+    """The cosine of the two embeddings: 1 is alike, -1 is opposite."""
+
+
+class SimilarRegions(Message):
+    region_id: str
+    similar: list[SimilarRegion]
+    """Most similar first, without the region itself."""
