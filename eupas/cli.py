@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from eupas.commands import cities, train
 from model.errors import EupasError
 
 cli = typer.Typer(
@@ -13,11 +14,10 @@ cli = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-
-
-@cli.callback()
-def _root() -> None:
-    pass
+cli.command()(cities.fetch)
+cli.command()(cities.generate)
+cli.command()(train.train)
+cli.command()(train.evaluate)
 
 
 def main() -> None:

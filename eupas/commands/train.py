@@ -1,0 +1,65 @@
+"""`eupas train` and `eupas evaluate`."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+
+def train(
+    city: Annotated[Path, typer.Argument(help="A folder from build, fetch or generate.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="CHECKPOINT", help="Folder to write.")
+    ],
+    model: Annotated[
+        str, typer.Option(metavar="NAME", help="eupas, eupas-paper, mvure, or an ablation.")
+    ] = "eupas",
+    seed: int = 0,
+    epochs: Annotated[int | None, typer.Option(help="By default, the model's own.")] = None,
+    device: Literal["auto", "cpu", "cuda"] = "auto",
+    changes: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="NAME=VALUE", help="Change a setting, such as defence=4."),
+    ] = None,
+) -> None:
+    """Learn the embeddings and a head for every target."""
+    from eupas.evaluation_tables import print_summary
+    from eupas.terminal import progress_bar
+    from model import store
+    from model.checkpoint import save_checkpoint
+    from model.city_format import load_city
+    from model.settings import settings_for
+
+    overrides = dict(change.partition("=")[::2] for change in changes or [])
+    settings = settings_for(model, **{"seed": seed, "epochs": epochs, **overrides})
+    store.check_destination(output, "checkpoint")
+    loaded = load_city(city)
+
+    # After the checks, so that a mistake is reported without the wait for torch.
+    from model.devices import pick_device
+    from training import trainer
+
+    chosen = pick_device(device)
+    with progress_bar(f"Training {model} on {loaded.name} ({chosen})") as progress:
+        checkpoint = trainer.train(loaded, settings, chosen, progress)
+    digest = save_checkpoint(checkpoint, output)
+    print_summary(checkpoint)
+    typer.echo(f"Wrote checkpoint {digest} to {output}.")
+
+
+def evaluate(
+    checkpoint: Annotated[Path, typer.Argument(help="A folder from train.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Show held-out accuracy beside plain baselines."""
+    from eupas.evaluation_tables import print_evaluation
+    from model.checkpoint import load_checkpoint
+
+    loaded = load_checkpoint(checkpoint)
+    if as_json:
+        city = {"city": loaded.city.name, "synthetic": loaded.city.synthetic}
+        about = city | {"checkpoint": loaded.digest}
+        typer.echo(json.dumps(about | loaded.evaluation.model_dump(), indent=2))
+    else:
+        print_evaluation(loaded)

@@ -1,0 +1,46 @@
+"""The encoder of MVURE (Zhang et al., IJCAI 2020), sections 3.2 and 3.3."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import elu
+from torch_geometric.nn import GATConv
+
+from model.encoding import FIRST_TABLE, Encoding
+from model.graphs import Graphs
+from model.settings import Settings
+
+HEADS = 4
+
+
+class GatBlock(nn.Module):
+    def __init__(self, features: int, d: int) -> None:
+        super().__init__()
+        self.first = GATConv(features, d // HEADS, HEADS, add_self_loops=False)
+        self.second = GATConv(d, d // HEADS, HEADS, add_self_loops=False)
+
+    def forward(self, x: Tensor, edges: Tensor) -> Tensor:
+        e: Tensor = self.second(elu(self.first(x, edges)), edges)
+        return e
+
+
+class MvureEncoder(nn.Module):
+    """One view for origins, destinations and each table. MVURE has none for geography."""
+
+    def __init__(self, features: int, relations: int, settings: Settings) -> None:
+        super().__init__()
+        d = settings.dimensions
+        views = FIRST_TABLE if settings.mobility_only else relations - 1
+        self.mix, self.joint = settings.mix, settings.joint_learning
+        self.blocks = nn.ModuleList(GatBlock(features, d) for _ in range(views))
+        self.query, self.key, self.weight = nn.Linear(d, d), nn.Linear(d, d), nn.Linear(d, 1)
+
+    def forward(self, x: Tensor, graphs: Graphs, rows: Tensor | None = None) -> Encoding:
+        e = torch.stack([block(x, graphs.of_relation(k)) for k, block in enumerate(self.blocks)])
+        if rows is not None:
+            e = e.index_select(1, rows)
+        if not self.joint:
+            return Encoding(e.mean(0), e, e, e)
+        scores = (self.query(e)[:, None] * self.key(e)).sum(-1, keepdim=True) / e.shape[-1] ** 0.5
+        shared = e.lerp((scores.softmax(1) * e).sum(1), self.mix)
+        fused = (self.weight(shared).mean(1, keepdim=True).softmax(0) * shared).sum(0)
+        return Encoding(fused, e, shared, (shared + fused) / 2)

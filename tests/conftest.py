@@ -1,0 +1,62 @@
+import pytest
+import torch
+from hypothesis import settings
+
+from model.checkpoint import load_checkpoint, save_checkpoint
+from model.predictor import Predictor
+from model.settings import settings_for
+from tests import needs
+from training.benchmark_cities import fetch_city
+from training.synthetic import generate_city
+from training.trainer import train
+
+CPU = torch.device("cpu")
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
+settings.load_profile("seeded")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("cuda") and not torch.cuda.is_available():
+        pytest.skip("needs an NVIDIA GPU")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _private_download_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def city():
+    return generate_city(60)
+
+
+@pytest.fixture(scope="session")
+def checkpoint_dir(city, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("synthetic") / "checkpoint"
+    save_checkpoint(train(city, settings_for("eupas", epochs=60), CPU), folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def checkpoint(checkpoint_dir):
+    return load_checkpoint(checkpoint_dir)
+
+
+@pytest.fixture(scope="session")
+def predictor(checkpoint):
+    return Predictor.restore(checkpoint, CPU)
+
+
+@pytest.fixture(scope="session")
+def manhattan():
+    return fetch_city("manhattan", str(needs.shared("benchmarks")))
+
+
+@pytest.fixture(scope="session")
+def manhattan_dir(manhattan, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("manhattan") / "checkpoint"
+    save_checkpoint(train(manhattan, settings_for("eupas"), CPU), folder)
+    return folder
