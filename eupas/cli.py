@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from eupas.commands import cities, train
+from eupas.commands import cities, export, train
 from model.errors import EupasError
 
 cli = typer.Typer(
@@ -18,6 +18,7 @@ cli.command()(cities.fetch)
 cli.command()(cities.generate)
 cli.command()(train.train)
 cli.command()(train.evaluate)
+cli.command()(export.export)
 
 
 def main() -> None:

@@ -1,0 +1,28 @@
+"""`eupas export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def export(
+    checkpoint: Annotated[Path, typer.Argument(help="A folder from train.")],
+    output: Annotated[
+        Path,
+        typer.Option("--output", "-o", metavar="FILE", help=".csv, .parquet, .geojson or .gpkg."),
+    ],
+    k: Annotated[
+        int | None, typer.Option("--k", help="Land-use clusters. By default the model chooses.")
+    ] = None,
+    contiguous: Annotated[
+        bool, typer.Option("--contiguous", help="Keep each cluster in one piece.")
+    ] = False,
+) -> None:
+    """Write each region's predictions, intervals, cluster and embedding."""
+    from model.checkpoint import load_checkpoint
+    from training import export
+
+    loaded = load_checkpoint(checkpoint)
+    export.export(loaded, output, k, contiguous)
+    typer.echo(f"Wrote {len(loaded.city):,} regions of {loaded.city.name} to {output}.")

@@ -1,0 +1,20 @@
+"""A city whose every name would do harm if it were taken for markup, a formula or a number."""
+
+from dataclasses import replace
+
+SCRIPT = "<script>window.hacked = 1</script>"
+IMAGE = '<img src="x" onerror="window.hacked = 1">'
+IDS = ("007", "=1+1", SCRIPT, "a/b c?d#e&f=%41", "-5", "__proto__")
+NAMES = (SCRIPT, "=1+1", IMAGE, 'Zoë, "the"\nsecond', "@SUM(A1)", "\t+cmd")
+
+
+def awkward(city):
+    pois = city.tables["pois"]
+    return replace(
+        city,
+        name="<i>odd</i> & co",
+        ids=IDS + city.ids[len(IDS) :],
+        names=NAMES + city.names[len(NAMES) :],
+        tables={**city.tables, "pois": replace(pois, categories=(IMAGE, *pois.categories[1:]))},
+        credit=IMAGE,
+    )

@@ -1,0 +1,104 @@
+"""A checkpoint's answers as one table, in the formats that notebooks and QGIS open."""
+
+import json
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.csv
+import pyarrow.parquet
+import pyogrio.errors
+import pyogrio.raw
+import shapely
+
+from model.arrays import Ints
+from model.checkpoint import Checkpoint
+from model.city import City
+from model.clustering import cluster
+from model.errors import EupasError, not_found
+
+CSV_POINT = "_WKT_point_EPSG_4326"
+"""A CSV file has nowhere else to state a CRS, and GDAL reads one from a column named like this."""
+
+_FORMULA = re.compile(r"(?![+-]\d+(\.\d+)?\Z)\s*[=+\-@]")
+
+
+def export(checkpoint: Checkpoint, path: Path, k: int | None, contiguous: bool) -> None:
+    """Write one row per region, in the format that the path's extension names."""
+    city, extension = checkpoint.city, path.suffix.lower()
+    if extension not in _WRITERS:
+        raise not_found("file extension", path.suffix, _WRITERS)
+    if city.geography is None and _WRITERS[extension] is _write_layer:
+        raise EupasError(f"{city.name} has no polygons to put in {path}. Use .csv or .parquet.")
+    table = _answers(checkpoint, cluster(checkpoint.embeddings, city, k, contiguous))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    _WRITERS[extension](table, city, path)
+
+
+def _answers(checkpoint: Checkpoint, clusters: Ints) -> pa.Table:
+    city = checkpoint.city
+    columns = {"region_id": pa.array(city.ids)}
+    if city.names:
+        columns["name"] = pa.array(city.names)
+    if city.synthetic:
+        columns["synthetic"] = pa.repeat(True, len(city))
+    columns["cluster"] = clusters
+    for t, (target, observed) in enumerate(city.targets.items()):
+        for figure in ("prediction", "lower", "upper"):
+            columns[f"{target}_{figure}"] = getattr(checkpoint, figure)[:, t]
+        columns[f"{target}_observed"] = pa.array(observed, from_pandas=True)  # NaN becomes null.
+    columns |= {f"embedding_{d}": values for d, values in enumerate(checkpoint.embeddings.T)}
+    return pa.table(columns)
+
+
+def _write_csv(table: pa.Table, city: City, path: Path) -> None:
+    columns = {
+        _inert(name): [*map(_inert, values.to_pylist())] if values.type == pa.string() else values
+        for name, values in zip(table.column_names, table.columns, strict=True)
+    }
+    if city.geography:
+        # A point, since a polygon's text can overflow a spreadsheet's cell.
+        columns[CSV_POINT] = shapely.to_wkt(shapely.point_on_surface(city.geography.shapes))
+    pyarrow.csv.write_csv(pa.table(columns), path)
+
+
+def _inert(text: str) -> str:
+    """Text that a spreadsheet would run as a formula gains a leading apostrophe."""
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def _write_parquet(table: pa.Table, city: City, path: Path) -> None:
+    if city.geography:
+        # GeoParquet, whose default CRS is longitude and latitude on WGS 84.
+        column = {"encoding": "WKB", "geometry_types": []}
+        geo = {"version": "1.0.0", "primary_column": "geometry", "columns": {"geometry": column}}
+        table = table.append_column("geometry", pa.array(city.geography.wkb))
+        table = table.replace_schema_metadata({"geo": json.dumps(geo)})
+    pyarrow.parquet.write_table(table, path)
+
+
+def _write_layer(table: pa.Table, city: City, path: Path) -> None:
+    assert city.geography
+    # A GeoPackage layer holds one type of geometry.
+    parts, rows = shapely.get_parts(city.geography.shapes, return_index=True)
+    shapes = shapely.orient_polygons(shapely.multipolygons(parts, indices=rows))
+    try:
+        pyogrio.raw.write_arrow(
+            table.append_column("geometry", pa.array(shapely.to_wkb(shapes))),
+            path,
+            driver="GPKG" if path.suffix.lower() == ".gpkg" else "GeoJSON",
+            geometry_name="geometry",
+            geometry_type="MultiPolygon",
+            crs="EPSG:4326",
+        )
+    except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError) as error:
+        raise EupasError(f"Cannot write {path}: {error}") from error
+
+
+_WRITERS: dict[str, Callable[[pa.Table, City, Path], None]] = {
+    ".csv": _write_csv,
+    ".parquet": _write_parquet,
+    ".geojson": _write_layer,
+    ".gpkg": _write_layer,
+}
