@@ -1,5 +1,6 @@
 """Predictions, and what they would be under a scenario."""
 
+from collections.abc import Sequence
 from typing import Annotated, Self
 
 from pydantic import ConfigDict, Field, model_validator
@@ -72,10 +73,14 @@ class PredictRequest(PredictBody, Request):
 
     def check(self, city: City) -> None:
         city.target_column(self.target)
-        for region_id in self.region_ids or ():
-            city.row(region_id)
+        self.rows(city)
         for edit in self.scenario or ():
             edit.check(city)
+
+    def rows(self, city: City) -> Sequence[int]:
+        if self.region_ids is None:
+            return range(len(city))
+        return [city.row(region_id) for region_id in self.region_ids]
 
 
 class Prediction(Message):
@@ -106,8 +111,8 @@ class Flag(Message):
 class Predictions(Message):
     target: str
     predictions: list[Prediction]
-    neighbours: list[Prediction] = []
+    neighbours: list[Prediction] = Field(default_factory=list)
     """The regions that the scenario did not edit and that moved most, largest change first."""
-    flags: list[Flag] = []
+    flags: list[Flag] = Field(default_factory=list)
     note: str | None = None
     """How to read a scenario."""

@@ -8,6 +8,7 @@ from model.questions.base import Message
 from model.questions.robustness import PushRequest, ReportRequest
 from model.scores import Scores
 
+Metric = Literal["mae", "nmi", "nmi_to_clean"]
 Source = Literal["gradient", "random", "search", "poisson", "lost"]
 
 
@@ -55,11 +56,11 @@ class TableDamage(Message):
 class TaskReport(Message):
     target: str | None
     """Null for land use."""
-    metric: Literal["mae", "nmi", "nmi_to_clean"]
+    metric: Metric
     """The figure by which one result counts as worse than another."""
     clean: Metrics
     attacked: Metrics
-    """The worst found by any trial within the request's epsilon."""
+    """The worst of the trials at the request's epsilon."""
     source: Source
     """The trial that `attacked` comes from."""
     gradients_misleading: bool
@@ -76,7 +77,7 @@ class TaskReport(Message):
     unit-length embedding moved, from 0 to 2."""
 
 
-class _Audit(Message):
+class Audit(Message):
     threat_model: str
     city: str
     synthetic: bool
@@ -86,7 +87,7 @@ class _Audit(Message):
     """The checkpoint's digest."""
 
 
-class Report(_Audit):
+class Report(Audit):
     tasks: dict[str, TaskReport]
     parameters: ReportRequest = Field(discriminator="method")
     """The request with its defaults, method and seed. Sending it again repeats the report."""
@@ -98,7 +99,7 @@ class PushRange(Message):
     highest: float
 
 
-class PushReport(_Audit):
+class PushReport(Audit):
     region_id: str
     targets: dict[str, PushRange]
     parameters: PushRequest

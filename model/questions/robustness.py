@@ -63,13 +63,13 @@ class _Budget(Request):
     """Above zero, it allows phantom trips and places where the city has none."""
 
 
-class _Descent(_Budget):
-    steps: int = Field(8, ge=1, le=2_000)
-    """Gradient steps in each run."""
-    step_size: float = Field(1, gt=0, le=2)
-    """The size of a run's first step, as a share of each count's budget. Later steps shrink."""
+class Descent(_Tampering, _Budget):
+    steps: int = Field(5, ge=1, le=2_000)
+    """Gradient steps in each run. The first run begins with FGSM's step."""
+    step_size: float = Field(2, gt=0, le=2)
+    """In units of each count's budget, so 2 crosses from edge to edge. It shrinks over a run."""
     restarts: int = Field(1, ge=0, le=100)
-    """Further runs, from random starting points. All runs together may take 10,000 steps."""
+    """Further runs, from random points. `steps * (1 + restarts)` is at most 10,000."""
 
     @model_validator(mode="after")
     def _bounded_work(self) -> Self:
@@ -88,7 +88,7 @@ class FgsmRequest(_Report, _Budget):
     """FGSM takes one step. PGD takes more."""
 
 
-class PgdRequest(_Report, _Descent):
+class PgdRequest(_Report, Descent):
     """Repeated gradient steps within the budget. The most harmful point found is kept."""
 
     model_config = ConfigDict(
@@ -113,7 +113,7 @@ class NoiseRequest(_Report):
 ReportRequest = FgsmRequest | PgdRequest | NoiseRequest
 
 
-class PushRequest(_Tampering, _Descent):
+class PushRequest(Descent):
     """How far a region's predictions can be pushed by tampering only with its own counts."""
 
     model_config = ConfigDict(json_schema_extra={"examples": [{"region_id": "12"}]})

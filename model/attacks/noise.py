@@ -1,0 +1,51 @@
+"""Faults with no attacker: the Poisson test of the EUPAS paper's Figure 8, and lost records."""
+
+from collections.abc import Callable
+
+import torch
+from torch import Generator, Tensor
+
+from model.attacks.lab import Finding, Lab
+from model.attacks.scope import Scope
+from model.attacks.tasks import Task
+from model.questions.report import Source
+from model.questions.robustness import NoiseRequest
+
+PAPER_SHARES = (0.1, 0.3, 0.9)
+
+
+def poisson_noise(scope: Scope, share: float, generator: Generator) -> Tensor:
+    """Each cell gains, with probability `share`, a Poisson count of mean 1."""
+    hit = torch.rand(scope.clean.shape, generator=generator) < share
+    return scope.clean + torch.poisson(hit.float(), generator).to(scope.clean) * scope.inside
+
+
+def lost_records(scope: Scope, share: float, generator: Generator) -> Tensor:
+    """Each record is lost with probability `share`. A fractional count is cut into equal parts."""
+    counts = (scope.clean * scope.inside).cpu().double()
+    records = counts.ceil()
+    lost = torch.binomial(records, torch.full_like(records, share), generator)
+    return scope.clean - (counts / records.clamp(min=1) * lost).to(scope.clean)
+
+
+FAULTS: dict[Source, Callable[[Scope, float, Generator], Tensor]] = {
+    "poisson": poisson_noise,
+    "lost": lost_records,
+}
+
+
+def noise_shares(request: NoiseRequest) -> list[float]:
+    return sorted({0, request.epsilon, *PAPER_SHARES})
+
+
+def noise_findings(lab: Lab, tasks: list[Task], request: NoiseRequest) -> dict[Task, list[Finding]]:
+    found: dict[Task, list[Finding]] = {task: [] for task in tasks}
+    for source, fault in FAULTS.items():
+        for share in noise_shares(request):
+            generator = Generator().manual_seed(request.seed)
+            points = (
+                fault(lab.scope, share, generator) for _ in range(request.steps if share else 1)
+            )
+            for task, finding in lab.worst_of(points, tasks, source, share).items():
+                found[task].append(finding)
+    return found

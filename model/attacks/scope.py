@@ -1,0 +1,96 @@
+"""The counts that an attacker may touch, and how far each may move."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import torch
+from torch import Generator, Tensor
+
+from model.city import TRIPS, City
+from model.counts import Counts
+from model.probe import with_pairs
+
+MAX_PHANTOM_PAIRS = 250_000
+MIN_PHANTOM_PARTNERS = 16
+
+
+@dataclass(frozen=True)
+class Scope:
+    """All D cells of the counts as one vector, called a point: the trips, then each table."""
+
+    counts: Counts
+    """The clean counts, with a zero for every pair that may gain phantom trips."""
+    clean: Tensor
+    """[D]."""
+    inside: Tensor
+    """[D], true for the cells that may change."""
+    tables: dict[str, slice]
+    """The cells of each table that may change."""
+    sampled: bool
+    """The city is too large to open every pair of regions to phantom trips."""
+
+    @classmethod
+    def of(
+        cls,
+        city: City,
+        counts: Counts,
+        tables: Sequence[str] | None,
+        region_ids: Sequence[str] | None,
+        phantoms: Generator | None,
+    ) -> "Scope":
+        """None means all tables, all regions, and no phantom trips."""
+        n, tables = len(city), tables or list(counts.values)
+        rows = torch.tensor(sorted({city.row(region_id) for region_id in region_ids or city.ids}))
+        sampled = False
+        if phantoms is not None and TRIPS in tables:
+            each = max(MIN_PHANTOM_PARTNERS, MAX_PHANTOM_PAIRS // len(rows))
+            sampled = each < n
+            others = (
+                torch.randint(n, (len(rows), each), generator=phantoms)
+                if sampled
+                else torch.arange(n).expand(len(rows), n)
+            )
+            ends = torch.stack([rows[:, None].expand_as(others), others])
+            counts = with_pairs(counts, ends, ends.flip(0), n)
+        chosen = torch.isin(torch.arange(n), rows).to(counts.pairs.device)
+        inside, spans, start = [], {}, 0
+        for name, values in counts.values.items():
+            cells = chosen[counts.pairs].any(dim=0) if name == TRIPS else chosen[:, None]
+            inside.append(cells.expand_as(values).flatten() & (name in tables))
+            if name in tables:
+                spans[name] = slice(start, start + values.numel())
+            start += values.numel()
+        clean = torch.cat([values.flatten() for values in counts.values.values()])
+        return cls(counts, clean, torch.cat(inside), spans, sampled)
+
+    def counts_at(self, point: Tensor) -> Counts:
+        clean = self.counts.values
+        parts = torch.split(point, [values.numel() for values in clean.values()])
+        values = {name: part.view_as(clean[name]) for name, part in zip(clean, parts, strict=True)}
+        return replace(self.counts, values=values)
+
+    def only(self, table: str, point: Tensor) -> Tensor:
+        """The point with its changes to every other table undone."""
+        kept = self.clean.clone()
+        kept[self.tables[table]] = point[self.tables[table]]
+        return kept
+
+    def budget(self, epsilon: float, slack: float) -> "Budget":
+        reach = (epsilon * self.clean + slack) * self.inside
+        return Budget(self.clean, reach.minimum(self.clean), reach)
+
+
+@dataclass(frozen=True)
+class Budget:
+    """A box around the clean point. Attacks move a position in it, from -1 to 1 in each cell."""
+
+    clean: Tensor
+    down: Tensor
+    up: Tensor
+
+    def at(self, position: Tensor) -> Tensor:
+        return self.clean + position.clamp(-1, 1) * torch.where(position > 0, self.up, self.down)
+
+    def corner(self, generator: Generator) -> Tensor:
+        """A random position at which every cell has moved as far as it may."""
+        return (2.0 * torch.randint(2, self.clean.shape, generator=generator) - 1).to(self.clean)

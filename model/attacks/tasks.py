@@ -1,0 +1,112 @@
+"""What an attack tries to worsen: a loss to climb, and the real score of where it ends."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from scipy.optimize import linear_sum_assignment
+from torch import Tensor
+from torch.nn.functional import normalize, one_hot
+
+from model.arrays import Array, Floats
+from model.clustering import cluster
+from model.predictor import Answer
+from model.probe import Outcome, Probe
+from model.questions.report import LandUseScores, Metric, Metrics
+from model.scores import agreement, score
+
+
+@dataclass(frozen=True)
+class Verdict:
+    metrics: Metrics
+    harm: float
+    """Larger is worse."""
+    values: Array
+    """[N], predictions or cluster labels."""
+    shifts: Floats
+
+
+class TargetTask:
+    """Raise the absolute error of one target, over the regions where it is known."""
+
+    def __init__(self, probe: Probe, target: str) -> None:
+        checkpoint = probe.checkpoint
+        self.target: str | None = target
+        self.metric: Metric = "mae"
+        self._column = checkpoint.city.target_column(target)
+        self._observed = checkpoint.city.targets[target]
+        self._stored = checkpoint.prediction[:, self._column]
+        self._truth = torch.tensor(self._observed, device=probe.clean.prediction.device)
+        self.clean = self.judge(Outcome(checkpoint.embeddings, checkpoint.prediction))
+
+    def residuals(self, answer: Answer) -> Tensor:
+        """[N], zero where the target is unknown."""
+        return (answer.prediction[:, self._column] - self._truth).nan_to_num()
+
+    def losses(self, answer: Answer) -> Tensor:
+        return self.residuals(answer).abs()
+
+    def either_side(self, answer: Answer, other: Answer) -> Tensor:
+        """Losses that send each region the way it errs in the worse of two answers."""
+        here, there = self.residuals(answer), self.residuals(other)
+        return here * torch.where(here.abs() > there.abs(), here, there).sign()
+
+    def judge(self, outcome: Outcome) -> Verdict:
+        predicted = outcome.prediction[:, self._column]
+        scores = score(self._observed, predicted)
+        return Verdict(scores, scores.mae, predicted, predicted - self._stored)
+
+
+class LandUseTask:
+    """Break up the clusters. Clustering has no gradient, so `losses` stands in for it."""
+
+    def __init__(self, probe: Probe, k: int | None) -> None:
+        self._city, embeddings = probe.checkpoint.city, probe.checkpoint.embeddings
+        self.target: str | None = None
+        self.metric: Metric = "nmi" if self._city.districts else "nmi_to_clean"
+        self._labels = cluster(embeddings, self._city, k)
+        self._k = k or int(self._labels.max()) + 1
+        self._unit = _unit(embeddings)
+        clean = probe.clean.embedding
+        self._members = one_hot(torch.tensor(self._labels), max(self._k, 2)).to(clean)
+        self._scale = self._margins(clean).abs().mean().clamp(min=1e-6) / 4
+        self.clean = self._verdict(self._labels, embeddings)
+
+    def losses(self, answer: Answer) -> Tensor:
+        """[N], a smooth count of the regions that lie nearer to another cluster than their own."""
+        return torch.sigmoid(-self._margins(answer.embedding) / self._scale)
+
+    def judge(self, outcome: Outcome) -> Verdict:
+        return self._verdict(cluster(outcome.embeddings, self._city, self._k), outcome.embeddings)
+
+    def _margins(self, embedding: Tensor) -> Tensor:
+        unit = normalize(embedding)
+        centres = self._members.T @ unit / self._members.sum(dim=0).clamp(min=1)[:, None]
+        nearness = unit @ centres.T - centres.square().sum(dim=1) / 2
+        rival = nearness.masked_fill(self._members.bool(), -torch.inf).amax(dim=1)
+        return (nearness * self._members).sum(dim=1) - rival
+
+    def _verdict(self, labels: Array, embeddings: Array) -> Verdict:
+        to_clean = agreement(self._labels.tolist(), labels)
+        reference = agreement(self._city.districts, labels) if self._city.districts else None
+        scores = LandUseScores(
+            nmi=reference.nmi if reference else None,
+            ari=reference.ari if reference else None,
+            nmi_to_clean=to_clean.nmi,
+            ari_to_clean=to_clean.ari,
+        )
+        shifts = np.linalg.norm(_unit(embeddings) - self._unit, axis=1)
+        return Verdict(scores, -(reference or to_clean).nmi, self._renamed(labels), shifts)
+
+    def _renamed(self, labels: Array) -> Array:
+        """Each cluster under the number of the clean one that it overlaps most, one to one."""
+        overlap = np.zeros((self._k, self._k))
+        np.add.at(overlap, (labels, self._labels), 1)
+        return np.asarray(linear_sum_assignment(overlap, maximize=True)[1][labels])
+
+
+Task = TargetTask | LandUseTask
+
+
+def _unit(embeddings: Array) -> Array:
+    return np.asarray(embeddings / np.linalg.norm(embeddings, axis=1, keepdims=True).clip(1e-12))

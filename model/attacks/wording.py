@@ -1,0 +1,73 @@
+"""The sentences of a report."""
+
+from model.attacks.audit import Evidence
+from model.attacks.scope import Scope
+from model.attacks.tasks import Verdict
+from model.checkpoint import Checkpoint
+from model.questions.report import Audit, Metric
+from model.questions.robustness import NoiseRequest, PushRequest, ReportRequest
+
+_METRICS: dict[Metric, str] = {
+    "mae": "MAE",
+    "nmi": "NMI against the reference districts",
+    "nmi_to_clean": "NMI against the clean clusters",
+}
+_SOURCES = {
+    "gradient": "the gradient attack",
+    "random": "random changes of the same size",
+    "search": "a gradient-free search",
+    "poisson": "Poisson noise",
+    "lost": "lost records",
+}
+
+
+def heading(checkpoint: Checkpoint, scope: Scope, request: ReportRequest | PushRequest) -> Audit:
+    return Audit(
+        threat_model=_threat_model(scope, request),
+        city=checkpoint.city.name,
+        synthetic=checkpoint.city.synthetic,
+        model=checkpoint.settings.model,
+        checkpoint=checkpoint.digest,
+    )
+
+
+def summary(found: Evidence) -> str:
+    metric, source = found.task.metric, found.attacked.source
+
+    def figure(verdict: Verdict) -> str:
+        value = getattr(verdict.metrics, metric)
+        return f"{value:,.1f}" if value >= 10 else f"{value:.3g}"
+
+    text = (
+        f"{_METRICS[metric]} goes from {figure(found.task.clean)} to "
+        f"{figure(found.attacked.verdict)} under {_SOURCES[source]}."
+    )
+    if source in ("random", "search"):
+        text += (
+            f" The gradients are misleading: the gradient attack reached only "
+            f"{figure(found.trials[0].verdict)}, so the control's figure is the one quoted."
+        )
+    return text
+
+
+def _threat_model(scope: Scope, request: ReportRequest | PushRequest) -> str:
+    ids = {request.region_id} if isinstance(request, PushRequest) else set(request.region_ids or ())
+    where = "every region"
+    if ids:
+        where = f"region {min(ids)!r}" if len(ids) == 1 else f"{len(ids):,} chosen regions"
+    cells = f"{', '.join(scope.tables)} of {where}"
+    if isinstance(request, NoiseRequest):
+        text = (
+            f"There is no attacker. After training, in the {cells}, either each cell gains Poisson "
+            f"noise of mean 1, or each record is lost, with probability {request.epsilon:g}. "
+            f"The worst of {request.steps:,} draws of each kind is reported."
+        )
+    else:
+        text = (
+            "The attacker knows the model and the recorded values, and edits the counts after "
+            f"training. Each count c in the {cells} may move by up to {request.epsilon:g} c + "
+            f"{request.slack:g}, and stays at or above zero."
+        )
+    if scope.sampled:
+        text += " Only a random sample of the pairs of regions without trips may gain any."
+    return text + " Every figure is what the service would answer on the changed counts."

@@ -1,0 +1,61 @@
+"""The stored predictions, as answers. Nothing here loads torch."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from math import isnan
+
+import numpy as np
+
+from model.arrays import Floats
+from model.checkpoint import Checkpoint
+from model.city import City
+from model.questions.prediction import Prediction, Predictions, PredictRequest
+
+
+@dataclass(frozen=True)
+class Estimates:
+    """One target's figures, [N] each."""
+
+    prediction: Floats
+    lower: Floats
+    upper: Floats
+    observed: Floats
+    baseline: Floats
+
+    @classmethod
+    def stored(cls, checkpoint: Checkpoint, target: str) -> "Estimates":
+        column = checkpoint.city.target_column(target)
+        prediction, lower, upper = (
+            values[:, column].astype(np.float64)
+            for values in (checkpoint.prediction, checkpoint.lower, checkpoint.upper)
+        )
+        return cls(prediction, lower, upper, checkpoint.city.targets[target], prediction)
+
+    def listed(self, city: City, rows: Iterable[int]) -> list[Prediction]:
+        return [
+            Prediction(
+                region_id=city.ids[row],
+                prediction=self.prediction[row],
+                lower=self.lower[row],
+                upper=self.upper[row],
+                observed=None if isnan(self.observed[row]) else self.observed[row],
+                baseline=self.baseline[row],
+                change=self.prediction[row] - self.baseline[row],
+            )
+            for row in rows
+        ]
+
+
+def predict(checkpoint: Checkpoint, request: PredictRequest) -> Predictions:
+    """The predictions on the city's own counts. `model.scenario.simulate` answers a scenario."""
+    city = checkpoint.city
+    listed = Estimates.stored(checkpoint, request.target).listed(city, request.rows(city))
+    return Predictions(target=request.target, predictions=listed)
+
+
+def outliers(checkpoint: Checkpoint, target: str) -> Predictions:
+    """The regions whose observed value lies outside its interval, furthest first."""
+    stored = Estimates.stored(checkpoint, target)
+    gap = np.maximum(stored.lower - stored.observed, stored.observed - stored.upper)
+    rows = sorted(np.flatnonzero(gap > 0).tolist(), key=lambda row: -gap[row])
+    return Predictions(target=target, predictions=stored.listed(checkpoint.city, rows))
