@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from eupas.commands import cities, export, train
+from eupas.commands import cities, export, serve, train
 from model.errors import EupasError
 
 cli = typer.Typer(
@@ -19,6 +19,8 @@ cli.command()(cities.generate)
 cli.command()(train.train)
 cli.command()(train.evaluate)
 cli.command()(export.export)
+cli.command()(serve.serve)
+cli.command()(serve.worker)
 
 
 def main() -> None:

@@ -1,0 +1,55 @@
+"""The FastAPI application."""
+
+from fastapi import Depends, FastAPI
+from fastapi.middleware import Middleware
+from fastapi.middleware.gzip import GZipMiddleware
+from fastapi.security import HTTPBearer
+from fastapi_offline import FastAPIOffline
+
+from app import problems
+from app.metrics import Metrics
+from app.middleware.body import JsonBody
+from app.middleware.guard import Guard
+from app.middleware.observe import Observe
+from app.middleware.replay import Replay
+from app.routes import cities, jobs, operations, page, predictions, regions, robustness
+from app.service import Service
+from app.version import VERSION
+
+DESCRIPTION = """\
+Region embeddings, predictions and robustness reports for a city.
+
+A computation answers 200 if it ends within a short wait, and otherwise 202 with a `Location` to
+poll. `X-Checkpoint` names the checkpoint that answered. Errors are RFC 9457 problem documents.
+"""
+
+
+def create_app(service: Service) -> FastAPI:
+    """The application speaks HTTP only: run it without lifespan events or WebSockets."""
+    settings, metrics = service.settings, Metrics(service)
+    app = FastAPIOffline(
+        title="EUPAS",
+        version=VERSION,
+        description=DESCRIPTION,
+        redoc_url=None,
+        static_url="/docs/assets",
+        # Swagger UI would otherwise send the schema's address to an outside validator.
+        swagger_ui_parameters={"validatorUrl": None},
+        generate_unique_id_function=lambda route: route.name,
+        responses=problems.DOCUMENTED,
+        middleware=[
+            Middleware(Observe, metrics),
+            Middleware(Guard, settings),
+            Middleware(JsonBody),
+            Middleware(Replay, service.catalog, settings.cache_bytes),
+            Middleware(GZipMiddleware, minimum_size=4_096, compresslevel=4),
+        ],
+    )
+    app.state.service, app.state.metrics = service, metrics
+    problems.install(app)
+    # Guard checks the key. This only gives /docs its Authorize button.
+    keyed = [Depends(HTTPBearer(auto_error=False))] if settings.api_key else []
+    for routes in (regions, predictions, robustness, jobs, cities, operations):
+        app.include_router(routes.router, dependencies=keyed)
+    app.include_router(page.router)
+    return app

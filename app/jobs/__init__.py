@@ -1,0 +1,1 @@
+"""Computations as jobs: one life cycle, kept in memory or in Redis."""

@@ -1,0 +1,44 @@
+"""The little that jobs need from a store. The rules of their life cycle are in board.py."""
+
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+from app.jobs.records import Job, Task, WorkerState
+
+IDLE_SECONDS = 0.5
+
+Change = Callable[[Job | None], Job | None]
+
+
+class HandBackError(Exception):
+    """Raised by a task's handler to put the task back on its queue."""
+
+
+class Backend(Protocol):
+    """Every method is thread-safe, and may raise UnavailableError."""
+
+    name: str
+
+    def result(self, key: str) -> bytes | None: ...
+
+    def keep(self, key: str, result: bytes) -> None:
+        """Cache a result, dropping older ones to stay within the size bound."""
+
+    def job(self, key: str) -> Job | None: ...
+
+    def change(self, key: str, change: Change) -> Job | None:
+        """Replace a job atomically and return its new state. `change` may be called again."""
+
+    def depth(self, queue: str) -> int:
+        """The number of jobs that are queued or running."""
+
+    def send(self, task: Task) -> None: ...
+
+    def consume(self, queues: Sequence[str], handle: Callable[[Task], None]) -> None:
+        """Handle one task, or return within about IDLE_SECONDS if there is none."""
+
+    def announce(self, worker: WorkerState) -> None:
+        """Say that this process is alive. Unless it does so each second, it loses its tasks."""
+
+    def workers(self) -> list[WorkerState]:
+        """The workers heard from within `orphan_seconds`."""

@@ -1,0 +1,87 @@
+"""The models on their device. This is the service's only use of torch."""
+
+from dataclasses import dataclass
+
+import torch
+from pydantic import BaseModel, TypeAdapter
+
+from app.errors import ServiceError
+from app.jobs.records import Task
+from model.attacks.push import push
+from model.attacks.report import report
+from model.checkpoint import Checkpoint
+from model.devices import pick_device
+from model.explanation import explain
+from model.land_use import land_use
+from model.predictor import Predictor
+from model.questions.base import Progress
+from model.questions.explanation import ExplanationRequest
+from model.questions.land_use import LandUseRequest
+from model.questions.prediction import PredictRequest
+from model.questions.robustness import PushRequest, ReportRequest
+from model.scenario import simulate
+from model.settings import Device
+
+_REPORT_REQUEST: TypeAdapter[ReportRequest] = TypeAdapter(ReportRequest)
+
+
+@dataclass(frozen=True)
+class _Model:
+    checkpoint: Checkpoint
+    predictor: Predictor
+
+    def answer(self, task: Task, progress: Progress) -> BaseModel:
+        model, text = (self.checkpoint, self.predictor), task.request
+        match task.kind:
+            case "scenario":
+                return simulate(*model, PredictRequest.model_validate_json(text), progress)
+            case "explanation":
+                return explain(*model, ExplanationRequest.model_validate_json(text), progress)
+            case "clusters":
+                return land_use(self.checkpoint, LandUseRequest.model_validate_json(text))
+            case "attack":
+                return report(*model, _REPORT_REQUEST.validate_json(text), progress)
+            case "push":
+                return push(*model, PushRequest.model_validate_json(text), progress)
+
+
+class Engine:
+    def __init__(self, device: Device) -> None:
+        self.device = pick_device(device)
+        self._models: dict[str, _Model] = {}
+
+    @property
+    def digests(self) -> list[str]:
+        return list(self._models)
+
+    @property
+    def device_bytes(self) -> int:
+        return torch.cuda.memory_allocated(self.device) if self.device.type == "cuda" else 0
+
+    def hold(self, checkpoint: Checkpoint) -> None:
+        predictor = Predictor.restore(checkpoint, self.device)
+        self._models[checkpoint.digest] = _Model(checkpoint, predictor)
+
+    def release(self, digest: str) -> None:
+        del self._models[digest]
+
+    def compute(self, task: Task, progress: Progress) -> bytes:
+        try:
+            return self._models[task.digest].answer(task, progress).model_dump_json().encode()
+        except (MemoryError, RuntimeError) as error:
+            if not _is_out_of_memory(error):
+                raise
+        # Out here the traceback is gone, and with it the tensors that its frames held.
+        torch.cuda.empty_cache()
+        raise ServiceError(
+            507,
+            f"The worker ran out of memory on {self.device}. Ask for fewer tables or tasks, or "
+            "give the worker more memory.",
+        )
+
+
+def _is_out_of_memory(error: Exception) -> bool:
+    # Torch's CPU allocator raises a plain RuntimeError.
+    return isinstance(error, MemoryError | torch.OutOfMemoryError) or (
+        "DefaultCPUAllocator" in str(error)
+    )

@@ -1,0 +1,91 @@
+"""What the API and the workers tell each other."""
+
+import hashlib
+import uuid
+from typing import Literal, Self, get_args
+
+from pydantic import BaseModel, ConfigDict
+
+from app import logs
+from app.schemas.service import Problem, Status
+from app.version import CODE_VERSION
+from model.questions.base import Request
+
+Kind = Literal["scenario", "explanation", "clusters", "attack", "push"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+"""Each kind has its own queue and worker thread, so that none waits behind a slower kind."""
+
+
+def queue_name(digest: str, kind: Kind) -> str:
+    """Only a worker with this checkpoint and this code reads the queue."""
+    return f"{digest}-{CODE_VERSION}-{kind}"
+
+
+class _Record(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    def but(self, **changes: object) -> Self:
+        return self.model_copy(update=changes)
+
+
+class Task(_Record):
+    """A message on a queue."""
+
+    key: str
+    """The same for identical computations. It names the job and its cached result."""
+    run: str
+    """Tells this submission from an earlier one of the same key, which may have been cancelled."""
+    kind: Kind
+    digest: str
+    request: str
+    request_id: str | None
+
+    @classmethod
+    def of(cls, digest: str, kind: Kind, request: Request) -> Self:
+        canonical = request.model_dump_json()
+        content = hashlib.sha256(f"{queue_name(digest, kind)}{canonical}".encode()).hexdigest()
+        return cls(
+            key=f"{digest}-{content[:24]}",
+            run=uuid.uuid4().hex,
+            kind=kind,
+            digest=digest,
+            request=canonical,
+            request_id=logs.request_id.get(),
+        )
+
+    @property
+    def queue(self) -> str:
+        return queue_name(self.digest, self.kind)
+
+
+class Job(_Record):
+    """A computation that has no result. Once it is done, its cached result stands for it."""
+
+    run: str
+    queue: str
+    submitted: float
+    deadline: float
+    """When a job that is still queued or running counts as failed, whatever became of it."""
+    status: Status = "queued"
+    progress: float = 0
+    attempts: int = 0
+    error: Problem | None = None
+
+    @property
+    def active(self) -> bool:
+        return self.status in ("queued", "running")
+
+    def failed(self, status: int, detail: str) -> Self:
+        return self.but(status="failed", error=Problem.of(status, detail))
+
+
+class WorkerState(_Record):
+    id: str
+    seen: float
+    queues: list[str]
+    device: str
+    device_bytes: int
+    """Memory in use on a CUDA device. Zero on a CPU."""
+    outcomes: dict[Kind, dict[str, int]]
+    """How many jobs of each kind ended each way."""
+    busy_seconds: dict[Kind, float]

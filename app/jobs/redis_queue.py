@@ -1,0 +1,83 @@
+"""Tasks on Dramatiq's Redis queues, which give a dead worker's tasks to another.
+
+The threads take messages from the broker themselves. `dramatiq.Worker` would prefetch a task
+that an idle worker could run, and would notice a new one only at its next poll.
+"""
+
+import random
+from collections.abc import Callable, Sequence
+from threading import get_ident
+
+from dramatiq import Message
+from dramatiq.brokers.redis import MAINTENANCE_SCALE, RedisBroker
+
+from app.jobs.backend import IDLE_SECONDS, HandBackError
+from app.jobs.records import Task
+from app.jobs.redis_link import RedisLink
+
+TAKEOVER_SECONDS = 5
+"""A worker that is silent for this long loses its tasks."""
+
+_BELL = "eupas:bell:"
+
+
+class RedisQueue:
+    def __init__(self, link: RedisLink) -> None:
+        self._link = link
+        self._sender = self._broker(maintenance_chance=0)
+        self._receivers: dict[int, RedisBroker] = {}
+
+    def send(self, task: Task) -> None:
+        message: Message[None] = Message(task.queue, "compute", (), task.model_dump(), {})
+        with self._link.use() as redis:
+            self._sender.enqueue(message)
+            bell = _BELL + task.queue
+            redis.pipeline().lpush(bell, 1).ltrim(bell, 0, 15).expire(bell, 60).execute()
+
+    def consume(self, queues: Sequence[str], handle: Callable[[Task], None]) -> None:
+        thread = get_ident()
+        if thread not in self._receivers:
+            self._receivers[thread] = self._broker(maintenance_chance=MAINTENANCE_SCALE)
+        try:
+            self._consume(self._receivers[thread], queues, handle)
+        except Exception:
+            # A fetch that timed out may still have claimed a task. Once this broker's heartbeat
+            # stops, whatever it claimed returns to its queue.
+            del self._receivers[thread]
+            raise
+
+    def beat(self) -> None:
+        with self._link.use():
+            for broker in list(self._receivers.values()):
+                # Dramatiq counts any call as a heartbeat. Nothing is ever sent to this queue.
+                broker.join("heartbeat")
+
+    def _consume(
+        self, broker: RedisBroker, queues: Sequence[str], handle: Callable[[Task], None]
+    ) -> None:
+        for queue in random.sample(queues, len(queues)):  # No city may starve another.
+            consumer = broker.consume(queue, prefetch=1, timeout=0)
+            with self._link.use():
+                message = next(consumer)
+            if message is None:
+                continue
+            try:
+                handle(Task.model_validate(message.kwargs))
+            except HandBackError:
+                with self._link.use():
+                    consumer.requeue([message])
+            else:
+                with self._link.use():
+                    consumer.ack(message)
+            return
+        with self._link.use():
+            self._link.blocking_client.blpop([_BELL + queue for queue in queues], IDLE_SECONDS)
+
+    def _broker(self, maintenance_chance: int) -> RedisBroker:
+        return RedisBroker(  # type: ignore[no-untyped-call]
+            client=self._link.client,
+            namespace="eupas:queue",
+            middleware=[],
+            heartbeat_timeout=TAKEOVER_SECONDS * 1_000,
+            maintenance_chance=maintenance_chance,
+        )

@@ -1,0 +1,1 @@
+"""Answers that come from a checkpoint's stored arrays, without the model or a queue."""

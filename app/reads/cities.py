@@ -1,0 +1,47 @@
+"""The list of cities and the model card."""
+
+from app.schemas.cities import CitySummary, ModelCard
+from app.version import CODE_VERSION
+from model.checkpoint import Checkpoint
+from model.city import TRIPS
+from model.questions.prediction import DIRECTIONS
+
+LIMITS = (
+    "Recorded crime reflects reporting and policing as well as what happens. A prediction of it "
+    "inherits both, and is no measure of danger.",
+    "The model describes places, never people. Do not use it to judge or target anyone who lives "
+    "in or visits a region.",
+    "Predictions, explanations and scenarios are associations across one city's regions in one "
+    "period. They are neither causal effects nor forecasts.",
+)
+SYNTHETIC = "This city is synthetic. Its figures describe no real place and prove no accuracy."
+
+
+def summary(name: str, checkpoint: Checkpoint) -> CitySummary:
+    city = checkpoint.city
+    return CitySummary(
+        city=name,
+        checkpoint=checkpoint.digest,
+        model=checkpoint.settings.model,
+        synthetic=city.synthetic,
+        regions=len(city),
+        targets=list(city.targets),
+        has_polygons=city.geography is not None,
+        has_districts=city.districts is not None,
+    )
+
+
+def model_card(name: str, checkpoint: Checkpoint) -> ModelCard:
+    city = checkpoint.city
+    tables = {table: list(counts.categories) for table, counts in city.tables.items()}
+    return ModelCard(
+        **dict(summary(name, checkpoint)),
+        credit=city.credit,
+        dimensions=checkpoint.embeddings.shape[1],
+        tables={TRIPS: list(DIRECTIONS), **tables},
+        settings=checkpoint.settings,
+        evaluation=checkpoint.evaluation,
+        build_report=None if city.report is None else dict(city.report),
+        limits=[SYNTHETIC, *LIMITS] if city.synthetic else list(LIMITS),
+        version=CODE_VERSION,
+    )

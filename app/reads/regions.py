@@ -1,0 +1,73 @@
+"""Regions with their counts, and embeddings."""
+
+import math
+from collections.abc import Sequence
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from cachetools import cached
+
+from app.reads.paging import Window
+from app.schemas.regions import Embedding, EmbeddingPage, Region, RegionDetail, RegionPage
+from model.arrays import Floats
+from model.checkpoint import Checkpoint
+from model.city import TRIPS, City
+from model.questions.prediction import DIRECTIONS
+
+
+def region_page(city: City, window: Window, search: str | None) -> RegionPage:
+    rows, page = window.cut(_matching(city, search) if search else range(len(city)))
+    return RegionPage(**dict(page), regions=[_region(city, row) for row in rows])
+
+
+def region_detail(city: City, row: int) -> RegionDetail:
+    counts = {TRIPS: dict(zip(DIRECTIONS, _trip_totals(city)[row].tolist(), strict=True))}
+    for name, table in city.tables.items():
+        counts[name] = dict(zip(table.categories, table.counts[row].tolist(), strict=True))
+    borders = []
+    if city.geography:
+        sources, touching = city.geography.borders
+        borders = [city.ids[other] for other in sorted(touching[sources == row])]
+    return RegionDetail(**dict(_region(city, row)), counts=counts, borders=borders)
+
+
+def embedding(checkpoint: Checkpoint, row: int) -> Embedding:
+    vector = checkpoint.embeddings[row].tolist()
+    return Embedding(region_id=checkpoint.city.ids[row], embedding=vector)
+
+
+def embedding_page(checkpoint: Checkpoint, window: Window) -> EmbeddingPage:
+    rows, page = window.cut(range(len(checkpoint.city)))
+    return EmbeddingPage(**dict(page), embeddings=[embedding(checkpoint, row) for row in rows])
+
+
+def _region(city: City, row: int) -> Region:
+    departures, arrivals = _trip_totals(city)[row].tolist()
+    observed = zip(city.targets, city.observed[row].tolist(), strict=True)
+    return Region(
+        region_id=city.ids[row],
+        name=city.names[row] if city.names else None,
+        district=city.districts[row] if city.districts else None,
+        area_km2=city.geography.areas[row] if city.geography else None,
+        departures=departures,
+        arrivals=arrivals,
+        totals={name: table.counts[row].sum() for name, table in city.tables.items()},
+        observed={target: None if math.isnan(value) else value for target, value in observed},
+    )
+
+
+def _matching(city: City, search: str) -> Sequence[int]:
+    """The rows whose id or name contains `search`, with exact matches first."""
+    text = search.strip().casefold()
+    labels = [
+        (region_id.casefold(), name.casefold())
+        for region_id, name in zip(city.ids, city.names or city.ids, strict=True)
+    ]
+    rows = [row for row, (i, name) in enumerate(labels) if text in i or text in name]
+    return sorted(rows, key=lambda row: text not in labels[row])
+
+
+@cached(WeakKeyDictionary(), key=lambda city: city)
+def _trip_totals(city: City) -> Floats:
+    """[N, 2], departures and arrivals."""
+    return np.column_stack([city.trips.sum(axis=1), city.trips.sum(axis=0)])

@@ -1,0 +1,69 @@
+"""Regions as GeoJSON, and the region at a point."""
+
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import shapely
+from cachetools import cached
+
+from app.reads.paging import Window
+from app.schemas.regions import Feature, FeatureCollection, Label
+from app.splice import splice
+from model.arrays import Array
+from model.city import City, Geography
+from model.errors import NotFoundError
+
+_LARGE_VERTICES = 50
+_TOLERANCE = 0.005
+"""How far a large shape's outline may move, as a share of the square root of its area."""
+_DECIMALS = 6
+"""About 10 cm."""
+
+
+def geojson(city: City, window: Window, exact: bool) -> bytes:
+    rows, page = window.cut(range(len(city)))
+    geometries = ["null"] * len(rows)
+    if city.geography and rows:
+        shapes = city.geography.shapes[rows]
+        shapes = shapes if exact else _simplified(shapes)
+        geometries = shapely.to_geojson(shapely.orient_polygons(shapes))
+    features = b",".join(
+        splice(_feature(city, row), "geometry", geometry.encode())
+        for row, geometry in zip(rows, geometries, strict=True)
+    )
+    return splice(FeatureCollection(**dict(page), features=[]), "features", b"[%b]" % features)
+
+
+def locate(city: City, lon: float, lat: float) -> int:
+    """The row of the region at a point. On a shared border, the first in the city's order."""
+    if not city.geography:
+        raise NotFoundError("This city has no polygons, so no region lies at a point.")
+    index = _index(city.geography)
+    rows = index.query(shapely.Point(lon, lat), predicate="intersects")
+    if not len(rows):
+        west, south, east, north = shapely.total_bounds(index.geometries)
+        raise NotFoundError(
+            f"No region lies at longitude {lon}, latitude {lat}. The city spans longitudes "
+            f"{west:.4f} to {east:.4f} and latitudes {south:.4f} to {north:.4f}."
+        )
+    return int(rows.min())
+
+
+def _feature(city: City, row: int) -> Feature:
+    label = Label(region_id=city.ids[row], name=city.names[row] if city.names else None)
+    return Feature(id=label.region_id, properties=label, geometry=None)
+
+
+def _simplified(shapes: Array) -> Array:
+    shapes = shapes.copy()
+    large = shapely.get_num_coordinates(shapes) > _LARGE_VERTICES
+    tolerances = _TOLERANCE * np.sqrt(shapely.area(shapes[large]))
+    shapes[large] = shapely.simplify(shapes[large], tolerances)
+    rounded = shapely.transform(shapes, lambda points: points.round(_DECIMALS))
+    # Rounding can pinch a sliver into a self-touching ring.
+    return np.where(shapely.is_valid(rounded), rounded, shapes)
+
+
+@cached(WeakKeyDictionary(), key=lambda geography: geography)
+def _index(geography: Geography) -> shapely.STRtree:
+    return shapely.STRtree(geography.shapes)

@@ -1,0 +1,23 @@
+"""What is being served."""
+
+from fastapi import APIRouter, Response
+
+from app.reads.cities import model_card, summary
+from app.routes.context import JSON, Selected, TheService, validators
+from app.schemas.cities import Cities, ModelCard
+
+router = APIRouter(tags=["Model"])
+
+
+@router.get("/cities", response_model=Cities)
+async def list_cities(service: TheService) -> Response:
+    """The cities that `?city=` can select."""
+    cities = [summary(*served) for served in service.catalog.checkpoints.items()]
+    headers = validators("-".join(city.checkpoint for city in cities))
+    return Response(Cities(cities=cities).model_dump_json(), headers=headers, media_type=JSON)
+
+
+@router.get("/model", response_model=ModelCard)
+def get_model_card(selected: Selected) -> Response:
+    """The model's data, settings, accuracy beside its baselines, and limits."""
+    return selected.read(model_card(selected.name, selected.checkpoint))

@@ -1,0 +1,51 @@
+"""Predictions, scenarios and land-use clusters."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+from fastapi.concurrency import run_in_threadpool
+
+from app.routes.context import ACCEPTED, Selected, TargetInPath, Wait
+from model.clustering import MAX_CLUSTERS
+from model.predictions import outliers, predict
+from model.questions.land_use import LandUse, LandUseRequest
+from model.questions.prediction import PredictBody, Predictions, PredictRequest
+
+_EVERY_REGION = PredictBody()
+
+router = APIRouter(tags=["Predictions"])
+
+
+@router.post("/predict/{target:path}", response_model=Predictions, responses=ACCEPTED)
+async def predict_target(
+    selected: Selected, target: TargetInPath, body: PredictBody = _EVERY_REGION, wait: Wait = None
+) -> Response:
+    """Predictions with 90% intervals: `/predict/crime`, `/predict/checkin` or any other target.
+
+    With a `scenario`, the model runs on the edited counts. The result is an association, not a
+    causal effect.
+    """
+    request = PredictRequest(target=target, **dict(body))
+    if request.scenario:
+        return await selected.compute("scenario", request, wait)
+    return await run_in_threadpool(lambda: selected.read(predict(selected.checkpoint, request)))
+
+
+@router.get("/outliers/{target:path}", response_model=Predictions)
+def list_outliers(selected: Selected, target: TargetInPath) -> Response:
+    """The regions whose recorded value falls outside its interval, furthest first."""
+    return selected.read(outliers(selected.checkpoint, target))
+
+
+@router.get("/clusters/land-use", response_model=LandUse, responses=ACCEPTED)
+async def cluster_land_use(
+    selected: Selected,
+    k: Annotated[
+        int | None,
+        Query(ge=2, le=MAX_CLUSTERS, description="Absent: the model chooses.", examples=[12]),
+    ] = None,
+    contiguous: Annotated[bool, Query(description="Keep each cluster in one piece.")] = False,
+    wait: Wait = None,
+) -> Response:
+    """Regions grouped by their embeddings, with what sets each cluster apart."""
+    return await selected.compute("clusters", LandUseRequest(k=k, contiguous=contiguous), wait)

@@ -1,0 +1,94 @@
+"""The two processes: the API, and a worker by itself."""
+
+import gc
+import logging
+import signal
+import socket
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from threading import Event
+
+import uvicorn
+
+from app import logs
+from app.api import create_app
+from app.service import Service, open_service
+from app.settings import MAX_WAIT_SECONDS, ServiceSettings, is_loopback
+from model.errors import EupasError
+
+log = logging.getLogger(__name__)
+
+
+def run_api(
+    folders: Sequence[Path], settings: ServiceSettings, on_ready: Callable[[str, Service], None]
+) -> None:
+    """Serve until SIGTERM or Ctrl+C, then drain. `on_ready` hears the address."""
+    if not is_loopback(settings.host) and not settings.api_key:
+        raise EupasError(
+            f"Other machines could reach {settings.host}, so it needs an API key. Set "
+            "EUPAS_API_KEY to a long random text, such as the output of `openssl rand -hex 32`."
+        )
+    if not settings.worker and not settings.redis_url:
+        raise EupasError("--no-worker needs --redis, through which other workers get the jobs.")
+    logs.configure(settings.log_level, settings.secrets)
+    with (
+        _bind(settings.host, settings.port) as listener,
+        open_service(folders, settings) as service,
+    ):
+        config = uvicorn.Config(
+            create_app(service),
+            lifespan="off",
+            ws="none",
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            timeout_graceful_shutdown=MAX_WAIT_SECONDS + 5,
+        )
+        server = uvicorn.Server(config)
+        # Uvicorn raises the signal again once it has drained, which would cut off the worker.
+        _on_stop_signal(lambda: setattr(server, "should_exit", True))
+        # A full collection over torch's modules would stall every request for a tenth of a second.
+        gc.freeze()
+        listener.listen(config.backlog)
+        on_ready(_address(listener), service)
+        server.run([listener])
+    log.info("Stopped.")
+
+
+def run_worker(folders: Sequence[Path], settings: ServiceSettings) -> None:
+    """Compute jobs from Redis until SIGTERM or Ctrl+C, then drain."""
+    if not settings.redis_url:
+        raise EupasError("A worker takes its jobs from Redis. Give --redis or EUPAS_REDIS_URL.")
+    logs.configure(settings.log_level, settings.secrets)
+    stop = Event()
+    with open_service(folders, settings) as service:
+        _on_stop_signal(stop.set)
+        log.info("Waiting for jobs.", extra={"fields": {"checkpoints": service.catalog.digests}})
+        stop.wait()
+    log.info("Stopped.")
+
+
+def _bind(host: str, port: int) -> socket.socket:
+    """Claims the port before the slow loading, and accepts nothing until `listen`."""
+    listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    try:
+        listener.bind((host, port))
+    except OSError as error:
+        listener.close()
+        raise EupasError(
+            f"Cannot listen on {host} port {port}: {error.strerror}. Choose another --host or "
+            "--port."
+        ) from None
+    return listener
+
+
+def _address(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def _on_stop_signal(stop: Callable[[], None]) -> None:
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: stop())

@@ -1,0 +1,1 @@
+"""The answers that the service adds to those of `model.questions`. None loads torch."""

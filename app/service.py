@@ -1,0 +1,103 @@
+"""The parts that stand behind the routes, and their state."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from threading import Event, Thread
+
+from app.catalog import Catalog
+from app.errors import UnavailableError
+from app.jobs.board import Board
+from app.jobs.dispatch import Dispatcher
+from app.jobs.memory import MemoryBackend
+from app.jobs.records import KINDS, Kind, WorkerState, queue_name
+from app.schemas.service import Readiness
+from app.settings import ServiceSettings
+
+_ALIVE_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class Survey:
+    """The workers and queues, as far as this process can see them."""
+
+    redis_up: bool | None
+    workers: list[WorkerState]
+    depths: dict[tuple[str, Kind], int]
+    """Queued and running jobs, by city and kind."""
+
+
+@dataclass(frozen=True)
+class Service:
+    settings: ServiceSettings
+    catalog: Catalog
+    jobs: Dispatcher
+
+    def survey(self) -> Survey:
+        workers: dict[str, WorkerState] = {}
+        queues = {
+            (city, kind): queue_name(checkpoint.digest, kind)
+            for city, checkpoint in self.catalog.checkpoints.items()
+            for kind in KINDS
+        }
+        depths, reached = dict.fromkeys(queues, 0), 0
+        for board in self.jobs.boards:
+            with suppress(UnavailableError):
+                workers |= {worker.id: worker for worker in board.backend.workers()}
+                for label, queue in queues.items():
+                    depths[label] += board.backend.depth(queue)
+                reached += 1
+        return Survey(
+            redis_up=reached == len(self.jobs.boards) if self.settings.redis_url else None,
+            workers=[w for w in workers.values() if w.seen > time.time() - _ALIVE_SECONDS],
+            depths=depths,
+        )
+
+    def readiness(self) -> Readiness:
+        """It needs no API key, so it names no city or host."""
+        survey = self.survey()
+        held = {queue for worker in survey.workers for queue in worker.queues}
+        computes = self.settings.worker or all(
+            queue_name(digest, "scenario") in held for digest in self.catalog.digests
+        )
+        checks = {
+            "Redis is not answering.": survey.redis_up is False,
+            "No worker that this process can reach holds every checkpoint.": not computes,
+            "A changed checkpoint was refused, and the previous one serves.": self.catalog.refused,
+        }
+        faults = [fault for fault, found in checks.items() if found]
+        return Readiness(status="degraded" if faults else "ready", computes=computes, faults=faults)
+
+
+@contextmanager
+def open_service(folders: Sequence[Path], settings: ServiceSettings) -> Iterator[Service]:
+    """Load the checkpoints, watch their folders, and run a worker if the settings ask for one."""
+    boards, worker, closed = [], None, Event()
+    # Torch and the Redis client are slow to import, so each loads only where it is used.
+    if settings.redis_url:
+        from app.jobs.redis_backend import RedisBackend
+
+        boards.append(
+            Board(RedisBackend(settings.redis_url.get_secret_value(), settings), settings)
+        )
+    if settings.worker:
+        from app.jobs.engine import Engine
+        from app.jobs.worker import Worker
+
+        boards.append(Board(MemoryBackend(settings), settings))
+        engine = Engine(settings.device)
+        catalog = Catalog(folders, prepare=engine.hold)
+        worker = Worker(engine, catalog, boards)
+        worker.start()
+    else:
+        catalog = Catalog(folders, prepare=lambda checkpoint: None)
+    Thread(target=catalog.watch, args=(settings.reload_seconds, closed), daemon=True).start()
+    try:
+        yield Service(settings, catalog, Dispatcher(boards))
+    finally:
+        closed.set()
+        if worker:
+            # Without Redis, nobody could collect a result after this process ends.
+            worker.stop(settings.drain_seconds if settings.redis_url else 0)

@@ -1,0 +1,72 @@
+"""`eupas serve` and `eupas worker`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+if TYPE_CHECKING:
+    from app.service import Service
+
+Checkpoints = Annotated[
+    list[Path],
+    typer.Argument(metavar="CHECKPOINT...", help="Checkpoint folders. The first is the default."),
+]
+Redis = Annotated[
+    str | None,
+    typer.Option(metavar="URL", help="Redis, for the cache and the queue. Also EUPAS_REDIS_URL."),
+]
+Device = Annotated[
+    Literal["auto", "cpu", "cuda"] | None,
+    typer.Option(help="Where the model runs. Default: CUDA if there is one."),
+]
+
+
+def serve(
+    checkpoints: Checkpoints,
+    host: Annotated[
+        str | None,
+        typer.Option(help="Default: 127.0.0.1. Any address but loopback needs EUPAS_API_KEY."),
+    ] = None,
+    port: Annotated[int | None, typer.Option(help="Default: 8000.")] = None,
+    redis: Redis = None,
+    no_worker: Annotated[
+        bool, typer.Option("--no-worker", help="Leave all computing to `eupas worker`.")
+    ] = False,
+    device: Device = None,
+) -> None:
+    """Serve the HTTP API and the map page."""
+    worker = False if no_worker else None
+    serve_folders(checkpoints, host=host, port=port, redis_url=redis, worker=worker, device=device)
+
+
+def worker(checkpoints: Checkpoints, redis: Redis = None, device: Device = None) -> None:
+    """Compute the jobs that `eupas serve --redis` queues."""
+    from app.run import run_worker
+    from app.settings import ServiceSettings
+
+    run_worker(checkpoints, ServiceSettings.load(redis_url=redis, device=device, worker=True))
+
+
+def serve_folders(folders: Sequence[Path], **options: object) -> None:
+    """Serve until stopped. `options` are fields of ServiceSettings, and None leaves one unset."""
+    from app.run import run_api
+    from app.settings import ServiceSettings
+
+    run_api(folders, ServiceSettings.load(**options), on_ready=_greet)
+
+
+def _greet(address: str, service: "Service") -> None:
+    from urllib.parse import quote
+
+    for name, checkpoint in service.catalog.checkpoints.items():
+        regions = "synthetic regions" if checkpoint.city.synthetic else "regions"
+        typer.echo(f"Serving {name}: {len(checkpoint.city):,} {regions}, {checkpoint.digest}")
+    city = service.catalog.select(None)[1].city
+    curl = 'curl -H "Authorization: Bearer $EUPAS_API_KEY"' if service.settings.api_key else "curl"
+    if city.targets:
+        request = f"-X POST {address}/predict/{quote(next(iter(city.targets)), safe='')}"
+    else:
+        request = f"{address}/regions/{quote(city.ids[0], safe='')}/similar"
+    typer.echo(f"Map:  {address}/\nDocs: {address}/docs\nTry:  {curl} {request}")
