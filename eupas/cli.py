@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from eupas.commands import cities, export, serve, train
+from eupas.commands import attack, cities, export, serve, train
 from model.errors import EupasError
 
 cli = typer.Typer(
@@ -18,6 +18,7 @@ cli.command()(cities.fetch)
 cli.command()(cities.generate)
 cli.command()(train.train)
 cli.command()(train.evaluate)
+cli.command()(attack.attack)
 cli.command()(export.export)
 cli.command()(serve.serve)
 cli.command()(serve.worker)

@@ -54,7 +54,7 @@ def audit(
         request.region_ids,
         Generator().manual_seed(request.seed) if phantoms else None,
     )
-    lab = Lab(probe, scope, progress, _passes(request, len(tasks), len(scope.tables)))
+    lab = Lab(probe, scope, progress, _passes(request, tasks, len(scope.tables)))
     run = _noise(lab, tasks, request) if request.method == "noise" else _attack(lab, tasks, request)
     return scope, dict(zip(named, run, strict=True))
 
@@ -95,7 +95,14 @@ def _evidence(
     return Evidence(task, trials, curve, attacked, tables)
 
 
-def _passes(request: ReportRequest, tasks: int, tables: int) -> int:
+def _passes(request: ReportRequest, tasks: list[Task], tables: int) -> int:
     if isinstance(request, NoiseRequest):
-        return len(FAULTS) * (1 + (len(noise_shares(request)) - 1) * request.steps) + tasks * tables
-    return RANDOM_DRAWS + SEARCH_QUERIES + tasks * (1 + planned_passes(request) + tables)
+        return (
+            len(FAULTS) * (1 + (len(noise_shares(request)) - 1) * request.steps)
+            + len(tasks) * tables
+        )
+    return (
+        RANDOM_DRAWS
+        + SEARCH_QUERIES
+        + sum(1 + planned_passes(task, request) + tables for task in tasks)
+    )

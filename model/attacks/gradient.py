@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 from itertools import chain
 
+import torch
 from torch import Tensor
 
 from model.attacks.descent import Climber, Iterate
@@ -64,16 +64,30 @@ def _finalists(
     yield (first := next(run))
     yield (best := climber.best(chain([first], run)))
     if isinstance(task, TargetTask):
-        # The gradient only deepens each error on its present side. The mirror image of the best
-        # point shows which regions can be driven further on the other side.
-        switcher = replace(climber, loss=partial(task.either_side, other=best.answer))
-        mirror, switched = switcher.step(-best.position, 2)
-        run = climber.iterates(switched, request.steps - 1, request.step_size)
-        yield climber.best(chain([mirror], run))
+        yield climber.best(_other_sides(climber, task, best, request))
     yield from climber.restarts(request)
 
 
-def planned_passes(request: FgsmRequest | PgdRequest) -> int:
+def _other_sides(
+    climber: Climber, task: TargetTask, best: Iterate, request: PgdRequest
+) -> Iterator[Iterate]:
+    """A run in which each region errs on whichever side it can be driven further.
+
+    The gradient only deepens an error on its present side. Driving every prediction up, and then
+    down, shows which regions have more room on the other one.
+    """
+    up = replace(climber, loss=task.residuals).fgsm()
+    extremes = [climber.at(up), climber.at(-up)]
+    yield from extremes
+    reached = torch.stack([task.residuals(iterate.answer) for iterate in (best, *extremes)])
+    sides = reached.gather(0, reached.abs().argmax(dim=0, keepdim=True))[0].sign()
+    start = replace(climber, loss=lambda answer: sides * task.residuals(answer)).fgsm()
+    yield from climber.iterates(start, request.steps // 2, request.step_size)
+
+
+def planned_passes(task: Task, request: FgsmRequest | PgdRequest) -> int:
+    others = len(CURVE) - (request.slack == 0)
     if isinstance(request, FgsmRequest):
-        return 1 + len(CURVE)
-    return (request.steps + 1) * (2 + request.restarts) + len(CURVE) * (2 + request.steps // 4)
+        return 2 + others
+    sides = 5 + request.steps // 2 if isinstance(task, TargetTask) else 0
+    return (request.steps + 1) * (1 + request.restarts) + sides + others * (2 + request.steps // 4)

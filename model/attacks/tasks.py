@@ -46,11 +46,6 @@ class TargetTask:
     def losses(self, answer: Answer) -> Tensor:
         return self.residuals(answer).abs()
 
-    def either_side(self, answer: Answer, other: Answer) -> Tensor:
-        """Losses that send each region the way it errs in the worse of two answers."""
-        here, there = self.residuals(answer), self.residuals(other)
-        return here * torch.where(here.abs() > there.abs(), here, there).sign()
-
     def judge(self, outcome: Outcome) -> Verdict:
         predicted = outcome.prediction[:, self._column]
         scores = score(self._observed, predicted)

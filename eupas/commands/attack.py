@@ -1,0 +1,89 @@
+"""`eupas attack`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+
+def attack(
+    checkpoint: Annotated[Path, typer.Argument(help="A folder from train.")],
+    method: Literal["pgd", "fgsm", "noise"] = "pgd",
+    epsilon: Annotated[
+        float,
+        typer.Option(
+            help="The share by which each count may move. For noise, the share of cells or records."
+        ),
+    ] = 0.1,
+    slack: Annotated[
+        float | None, typer.Option(help="A further allowance per count, for phantom records.")
+    ] = None,
+    steps: Annotated[int | None, typer.Option(help="Steps per run, or draws of noise.")] = None,
+    step_size: Annotated[float | None, typer.Option(help="In units of the budget.")] = None,
+    restarts: Annotated[int | None, typer.Option(help="Further runs from random points.")] = None,
+    seed: int = 0,
+    task: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A target, or land_use. Repeatable.")
+    ] = None,
+    table: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Change only this table. Repeatable.")
+    ] = None,
+    region: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="Change only this region. Repeatable.")
+    ] = None,
+    k: Annotated[int | None, typer.Option(help="The number of land-use clusters.")] = None,
+    push: Annotated[
+        str | None,
+        typer.Option(metavar="ID", help="Push this region up and down with its own counts."),
+    ] = None,
+    device: Literal["auto", "cpu", "cuda"] = "auto",
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write .html or .json.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Measure how far noisy or tampered counts can move the answers."""
+    from eupas import attack_io
+    from eupas.terminal import progress_bar
+    from model.checkpoint import load_checkpoint
+
+    request = attack_io.request_from(
+        method,
+        push,
+        epsilon=epsilon,
+        slack=slack,
+        steps=steps,
+        step_size=step_size,
+        restarts=restarts,
+        seed=seed,
+        task=task,
+        table=table,
+        region=region,
+        k=k,
+    )
+    if output:
+        attack_io.check_output(output)
+    loaded = load_checkpoint(checkpoint)
+    request.check(loaded.city)
+
+    # After the checks, so that a mistake is reported without the wait for torch.
+    from model.attacks import push as pushing
+    from model.attacks.report import report
+    from model.devices import pick_device
+    from model.predictor import Predictor
+    from model.questions.robustness import PushRequest
+
+    predictor = Predictor.restore(loaded, pick_device(device))
+    with progress_bar(f"Testing {loaded.city.name}") as progress:
+        result = (
+            pushing.push(loaded, predictor, request, progress)
+            if isinstance(request, PushRequest)
+            else report(loaded, predictor, request, progress)
+        )
+    if output:
+        attack_io.write(result, loaded, output)
+        typer.echo(f"Wrote {output}.", err=True)
+    if as_json:
+        typer.echo(result.model_dump_json(indent=2))
+    else:
+        attack_io.show(result)
