@@ -1,0 +1,16 @@
+// The city on show. Switching to another loads the page afresh.
+
+import { ask } from "./api.js";
+import { view } from "./view.js";
+
+/** The model card, with `features` and a Map of `names` by region id. */
+export const city = {};
+
+export async function openCity() {
+  const [card, { features }] = await Promise.all([ask("model"), ask("regions.geojson")]);
+  const names = new Map(features.map(({ id, properties }) => [id, properties.name || `Region ${id}`]));
+  Object.assign(city, card, { features, names });
+}
+
+/** The target on show. Undefined in a city that has none. */
+export const target = () => (city.targets.includes(view.target) ? view.target : city.targets[0]);

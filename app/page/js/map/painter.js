@@ -1,0 +1,100 @@
+// Draws the map. The coloured regions are kept as a picture, so that hovering costs one copy and
+// a large city is drawn again only once the camera rests.
+
+import { overlap } from "./shapes.js";
+
+const DRAWN_LIVE = 1000;
+const REST_MS = 120;
+const INK = "#17222b";
+
+export class Painter {
+  layer = null;
+  /** Shapes to outline. */
+  marks = { similar: [], hovered: null, selected: null };
+
+  #picture = new OffscreenCanvas(1, 1);
+  #pictureMatrix = new DOMMatrix();
+  #frame;
+  #rest;
+
+  constructor(canvas, camera, shapes) {
+    Object.assign(this, { canvas, camera, shapes });
+  }
+
+  get #matrix() {
+    return new DOMMatrix().scale(devicePixelRatio).multiply(this.camera.matrix);
+  }
+
+  mark(marks) {
+    Object.assign(this.marks, marks);
+    this.#schedule(() => this.#compose());
+  }
+
+  moved() {
+    clearTimeout(this.#rest);
+    this.#rest = setTimeout(() => this.paint(), this.shapes.size > DRAWN_LIVE ? REST_MS : 0);
+    this.mark({});
+  }
+
+  #schedule(draw) {
+    cancelAnimationFrame(this.#frame);
+    this.#frame = requestAnimationFrame(draw);
+  }
+
+  paint() {
+    const { canvas, layer } = this;
+    if (!canvas.clientWidth || !layer) return;
+    canvas.width = this.#picture.width = canvas.clientWidth * devicePixelRatio;
+    canvas.height = this.#picture.height = canvas.clientHeight * devicePixelRatio;
+    const { sight, scale } = this.camera;
+    const seen = [...this.shapes.values()].filter((shape) => overlap(shape, sight));
+    const pen = this.#picture.getContext("2d");
+    pen.setTransform((this.#pictureMatrix = this.#matrix));
+    pen.lineJoin = "round";
+    for (const { id, path, width } of seen) {
+      pen.fillStyle = layer.scale.colour(layer.values.get(id));
+      pen.fill(path, "evenodd");
+      // Borders would swamp small regions. Their own colour hides the seams between them.
+      pen.strokeStyle = width * scale > 6 ? "#17222b30" : pen.fillStyle;
+      pen.lineWidth = 0.7 / scale;
+      pen.stroke(path);
+    }
+    if (layer.label) this.#write(pen, seen.filter((s) => Math.min(s.width, s.height) * scale > 20));
+    this.#compose();
+  }
+
+  #write(pen, shapes) {
+    const { matrix } = this.camera;
+    pen.setTransform(new DOMMatrix().scale(devicePixelRatio));
+    Object.assign(pen, { textAlign: "center", textBaseline: "middle", lineWidth: 2.5 });
+    Object.assign(pen, { font: "600 10px system-ui", strokeStyle: "#fffc", fillStyle: INK });
+    for (const shape of shapes) {
+      const { x, y } = matrix.transformPoint(shape);
+      const text = this.layer.label(this.layer.values.get(shape.id));
+      pen.strokeText(text, x, y);
+      pen.fillText(text, x, y);
+    }
+  }
+
+  #compose() {
+    const pen = this.canvas.getContext("2d");
+    pen.reset();
+    pen.setTransform(this.#matrix.multiply(this.#pictureMatrix.inverse()));
+    pen.drawImage(this.#picture, 0, 0);
+    pen.setTransform(this.#matrix);
+    pen.lineJoin = "round";
+    const pixel = 1 / this.camera.scale;
+    const outline = ({ path }, width, dashes = []) => {
+      pen.setLineDash([]);
+      Object.assign(pen, { strokeStyle: "#fff", lineWidth: (width + 2) * pixel });
+      pen.stroke(path);
+      pen.setLineDash(dashes.map((length) => length * pixel));
+      Object.assign(pen, { strokeStyle: INK, lineWidth: width * pixel });
+      pen.stroke(path);
+    };
+    const { similar, hovered, selected } = this.marks;
+    for (const shape of similar) outline(shape, 1.2, [3, 3]);
+    if (hovered) outline(hovered, 1.2);
+    if (selected) outline(selected, 2.5);
+  }
+}

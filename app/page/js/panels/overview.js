@@ -1,0 +1,36 @@
+// The city at a glance, shown while no region is selected.
+
+import * as answers from "../answers.js";
+import { city, target } from "../city.js";
+import { h, section } from "../dom.js";
+import { later } from "../loading.js";
+import { number, plain, title } from "../words.js";
+import { heading, regionList, shift } from "./parts.js";
+import { outcome } from "./scenario.js";
+
+export const overview = () => [
+  heading(`${number(city.names.size)} regions`, `${title(target())} across the city`,
+    h("p.intro", `Each region's trips and places suggest how much ${plain(target())} it records. `,
+      h("b", "Pick a region"), " to see its prediction, what lies behind it, and what would " +
+      "change it.")),
+  outcome,
+  section("Highest predicted", later(highest)),
+  section("Surprises", later(surprises)),
+];
+
+async function highest() {
+  const { predictions } = await answers.baseline();
+  const sorted = predictions.toSorted((a, b) => b.prediction - a.prediction);
+  return regionList(sorted, (row) => h("b", number(row.prediction)));
+}
+
+async function surprises() {
+  const rows = (await answers.outliers()).predictions;
+  if (!rows.length) return h("p.hint", "Every recorded value lies within its likely range.");
+  return [
+    h("p.hint", `The recorded value lies outside the likely range in ${number(rows.length)} of ` +
+      "the regions. About one in ten would by chance. These are furthest out."),
+    regionList(rows, ({ observed, prediction }) =>
+      [h("span.hint", `recorded ${number(observed)}`), shift(observed - prediction)]),
+  ];
+}

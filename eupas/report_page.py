@@ -1,0 +1,36 @@
+"""A robustness report as one HTML page that has no script and loads nothing."""
+
+from importlib.resources import files
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from eupas import report_figures
+from model.checkpoint import Checkpoint
+from model.questions.report import PushReport, Report
+
+
+def render(report: Report | PushReport, checkpoint: Checkpoint) -> str:
+    city = checkpoint.city
+    templates = Environment(
+        loader=PackageLoader("eupas"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters["figure"] = _figure
+    templates.filters["region"] = lambda i: city.names[city.row(i)] if city.names else f"Region {i}"
+    return templates.get_template(
+        "push.html" if isinstance(report, PushReport) else "report.html"
+    ).render(
+        report=report,
+        city=city,
+        figures=report_figures,
+        base_style=files("app").joinpath("page/css/base.css").read_text("utf-8"),
+    )
+
+
+def _figure(value: float | None) -> str:
+    if value is None:
+        return "n/a"
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
