@@ -31,8 +31,12 @@ class RedisQueue:
         message: Message[None] = Message(task.queue, "compute", (), task.model_dump(), {})
         with self._link.use() as redis:
             self._sender.enqueue(message)
-            bell = _BELL + task.queue
-            redis.pipeline().lpush(bell, 1).ltrim(bell, 0, 15).expire(bell, 60).execute()
+            # Idle workers block on this list. One that misses the ring finds the task by polling.
+            bell, steps = _BELL + task.queue, redis.pipeline()
+            steps.lpush(bell, 1)
+            steps.ltrim(bell, 0, 15)
+            steps.expire(bell, 60)
+            steps.execute()
 
     def consume(self, queues: Sequence[str], handle: Callable[[Task], None]) -> None:
         thread = get_ident()
