@@ -1,0 +1,85 @@
+"""`eupas init` and `eupas build`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from model.errors import EupasError
+
+
+def init(
+    regions: Annotated[str, typer.Option(metavar="FILE", help="Polygons, or a table of ids.")],
+    trips: Annotated[str, typer.Option(metavar="FILE", help="Trips. Put a glob in quotes.")],
+    pois: Annotated[str, typer.Option(metavar="FILE", help="Places, each with a category.")],
+    target: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=FILE", help="Events or values to predict.")
+    ] = None,
+    table: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=FILE", help="A further category table.")
+    ] = None,
+    districts: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Districts to score clusters against.")
+    ] = None,
+    h3: Annotated[
+        int | None, typer.Option("--h3", help="Cut the regions file into H3 cells this fine.")
+    ] = None,
+    crs: Annotated[str | None, typer.Option(help="Of a regions file that declares none.")] = None,
+    encoding: Annotated[str | None, typer.Option(help="Of text files, if not UTF-8.")] = None,
+    name: Annotated[str | None, typer.Option(help="By default, the folder's name.")] = None,
+    output: Annotated[Path, typer.Option("--output", "-o")] = Path("city.toml"),
+    force: Annotated[bool, typer.Option("--force", help="Replace the output file.")] = False,
+) -> None:
+    """Write a city.toml, guessing each file's columns from its first rows."""
+    if output.exists() and not force:
+        raise EupasError(f"{output} exists. Choose another with -o, or replace it with --force.")
+    tables, targets = (
+        _named("--table", [f"pois={pois}", *(table or [])]),
+        _named("--target", target),
+    )
+
+    from training.ingest.guess.draft import Files, draft
+
+    files = Files(regions, trips, tables, targets, districts, h3, crs, encoding)
+    written = draft(files, output.parent, name)
+    output.parent.mkdir(parents=True, exist_ok=True)
+    output.write_text(written.text, encoding="utf-8")
+    for doubt in written.doubts:
+        typer.echo(f"Check {doubt}")
+    typer.echo(f"Wrote {output}. Read it, then run: eupas build {output} -o CITY")
+
+
+def build(
+    spec: Annotated[Path, typer.Argument(metavar="CITY.TOML", help="As written by init.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="CITY", help="Folder to write.")
+    ],
+    as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
+) -> None:
+    """Build a city from the files that a city.toml names, and report on every row."""
+    from eupas.terminal import progress_bar
+    from model import store
+    from model.city_format import save_city
+    from training.ingest.build import build_city
+    from training.ingest.report import Report
+
+    store.check_destination(output, "city")
+    with progress_bar("Building") as progress:
+        city = build_city(spec, progress)
+    save_city(city, output)
+    if as_json:
+        typer.echo(json.dumps(city.report, indent=2))
+    else:
+        typer.echo("\n".join(Report.model_validate(city.report).lines()))
+        typer.echo(f"Wrote {city.name} to {output}.")
+
+
+def _named(option: str, pairs: list[str] | None) -> dict[str, str]:
+    files: dict[str, str] = {}
+    for pair in pairs or []:
+        name, _, path = pair.partition("=")
+        if not (name and path) or name in files:
+            raise EupasError(f"{option} takes NAME=FILE, each name once, and was given {pair!r}.")
+        files[name] = path
+    return files

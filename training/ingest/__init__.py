@@ -1,0 +1,1 @@
+"""From an analyst's raw files to a city."""

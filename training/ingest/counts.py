@@ -1,0 +1,55 @@
+"""Trips and category tables, each from a scan of its files."""
+
+from collections import Counter, defaultdict
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from model.city import Table
+from training.ingest import matrix
+from training.ingest.limits import MAX_CATEGORIES, check_categories
+from training.ingest.scan import Job, Query, scan
+from training.ingest.spec import Place, TableSpec, TripsSpec
+from training.ingest.sums import Sums
+from training.ingest.text import distinct, fold, is_absent, natural_order, whole
+
+BLANK = "(blank)"
+"""The category of a place that has none. It is still a place, and volume is much of the signal."""
+
+
+def read_trips(spec: TripsSpec, job: Job) -> csr_array:
+    if spec.matrix:
+        ends = [Place(id=matrix.ROW), Place(id=matrix.COLUMN)]
+        query = Query(spec, ends if spec.matrix.rows == "origins" else ends[::-1], matrix.CELL)
+    else:
+        query = Query(spec, [end for end in (spec.origin, spec.destination) if end], spec.count)
+    sums = Sums(len(job.regions), len(job.regions))
+    for placed in scan(query, job):
+        sums.add(placed.regions[0], placed.regions[1], placed.amounts)
+    return sums.total()
+
+
+def read_table(spec: TableSpec, job: Job) -> Table:
+    categories, counts = count_labels(
+        Query(spec, [spec.place], spec.count, label=spec.category), job
+    )
+    return Table(categories, counts.toarray())
+
+
+def count_labels(query: Query, job: Job) -> tuple[tuple[str, ...], csr_array]:
+    """The sorted labels, each in its commonest spelling, and their counts in each region."""
+    sums = Sums(len(job.regions), MAX_CATEGORIES)
+    slots: dict[str, int] = {}
+    spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for placed in scan(query, job):
+        texts, codes = distinct(placed.labels)
+        slot_of = []
+        for text, rows in zip(texts, np.bincount(codes), strict=True):
+            label = BLANK if is_absent(text) else whole(text)
+            spellings[fold(label)][label] += rows
+            slot_of.append(slots.setdefault(fold(label), len(slots)))
+        check_categories(str(query.label), len(slots), len(job.regions))
+        sums.add(placed.regions[0], np.array(slot_of, dtype=np.int64)[codes], placed.amounts)
+    keys = sorted(slots, key=natural_order)
+    labels = tuple(max(sorted(spellings[key]), key=spellings[key].__getitem__) for key in keys)
+    return labels, sums.total()[:, [slots[key] for key in keys]]

@@ -1,0 +1,78 @@
+"""GeoJSON, shapefiles, GeoPackages and other layers, through GDAL."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import pyarrow as pa
+import pyogrio
+
+from model.errors import EupasError, suggest
+from training.ingest.files import File
+from training.ingest.formats.sheet import Batch, Sheet, Wanted, not_utf8
+from training.ingest.spec import GEOMETRY, Source
+from training.ingest.text import clean
+
+# A file can make GDAL fetch an address, such as a CRS given as a link. No request gets past a
+# proxy whose scheme does not exist.
+pyogrio.set_gdal_config_options(
+    {"GDAL_HTTP_PROXY": "offline://x", "GDAL_HTTPS_PROXY": "offline://x"}
+)
+
+
+def open_layers(file: File, source: Source, wanted: Wanted) -> list[Sheet]:
+    path = str(file.path.absolute())
+    if file.member:
+        path = f"/vsizip/{path}/{file.member}"
+    if file.gzipped:
+        path = f"/vsigzip/{path}"
+    with _quiet():
+        names = [str(name) for name, _ in pyogrio.list_layers(path)]
+    if source.layer and source.layer not in names:
+        hint = suggest(source.layer, names)
+        raise EupasError(f"{file.name} has no layer {source.layer!r}. {hint}")
+    return [
+        _sheet(f"{file.name}[{name}]" if len(names) > 1 else file.name, path, name, file, source)
+        for name in ([source.layer] if source.layer else names)
+    ]
+
+
+def _sheet(name: str, path: str, layer: str, file: File, source: Source) -> Sheet:
+    options = {"layer": layer, "encoding": source.encoding if file.suffix == ".shp" else None}
+    with _quiet():
+        info = pyogrio.read_info(path, **options)
+    fields = [str(field) for field in info["fields"]]
+    key = [info["fid_column"]] if file.suffix == ".gpkg" and info["fid_column"] else []
+    shapes = {GEOMETRY: info["crs"]} if info["geometry_type"] else {}
+
+    def read(positions: Sequence[int]) -> Iterator[Batch]:
+        stored = [*fields, *key, info["geometry_name"] or "wkb_geometry"]
+        chosen, done = [stored[i] for i in positions], 0
+        with pyogrio.open_arrow(
+            path,
+            columns=[field for field in fields if field in chosen],
+            return_fids=bool(key),
+            use_pyarrow=True,
+            **options,
+        ) as (_, reader):
+            for batch in reader:
+                done += batch.num_rows
+                columns = [_checked(batch[field], name, field) for field in chosen]
+                yield Batch(columns, done / max(info["features"], done, 1))
+
+    return Sheet(name, tuple(map(clean, [*fields, *key, *shapes])), read, shapes, part=layer)
+
+
+def _checked(column: pa.Array, name: str, field: str) -> pa.Array:
+    try:
+        column.validate(full=True)
+    except pa.ArrowInvalid:
+        raise not_utf8(name, f"column {field!r}") from None
+    return column.storage if isinstance(column, pa.ExtensionArray) else column
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """GDAL warns of faults in shapes, and the build report names those itself."""
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        yield

@@ -1,0 +1,1 @@
+"""`eupas init`: a first city.toml, guessed from the files."""

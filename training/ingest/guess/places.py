@@ -1,0 +1,145 @@
+"""The ways in which a file's rows could be placed, each tried against the regions."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
+from typing import Literal
+
+import numpy as np
+import shapely
+
+from model.arrays import Ints
+from model.errors import EupasError
+from training.ingest.guess.crs import fitting_crs
+from training.ingest.guess.regions import ROW_NUMBER, names_alike
+from training.ingest.guess.sample import Column, Sample
+from training.ingest.guess.section import Option
+from training.ingest.ledger import MISSING
+from training.ingest.places import Placer
+from training.ingest.regions import Regions
+from training.ingest.shapes import are_degrees, parse_pairs, parse_shapes
+from training.ingest.spec import Place
+from training.ingest.text import bare
+
+End = Literal["origin", "destination"]
+
+_EAST = r"longitude?|longitudine|laengengrad|long|lng|lon|easting|east|oost|rechtswert|x"
+_NORTH = r"latitude?|latitudine|breitengrad|lat|northing|north|noord|hochwert|y"
+_ENDS: dict[End, str] = {
+    "origin": r"pickup\w*|pick|pu|start\w*|orig\w*|from|source|src|o|home|h|depart\w*|entry"
+    r"|begin|checkout|von|residence|1",
+    "destination": r"dropoff\w*|drop|do|end\w*|dest\w*|to|target|dst|d|work\w*|w|arriv\w*|exit"
+    r"|finish|return|nach|ziel|2",
+}
+_AREA = (
+    r"area|zone|zona|region|tract|geoid|geocode|location|community|neighbou?rhood|barrio|district"
+    r"|ward|block|zip\w*|postcode|station|cell|taz|[lm]soa\w*|id|code"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    place: Place
+    found: Ints
+    end: End | None
+    trust: float
+    """Near one for coordinates and names. Numbers can match ids by chance."""
+
+    @property
+    def score(self) -> float:
+        return self.trust * float(np.mean(self.found >= 0))
+
+    def option(self) -> Option:
+        placed = np.count_nonzero(self.found >= 0)
+        evidence = f"places {placed:,} of {len(self.found):,} sampled rows"
+        return Option(self.place.id or self.place.model_dump(exclude_none=True), evidence)
+
+
+def readings(sample: Sample, regions: Regions, id_column: str) -> list[Reading]:
+    """Those that fit, likeliest first."""
+    points = list(_by_point(sample, regions)) if regions.shapes is not None else []
+    ids = [_by_id(column, sample, regions, id_column, points) for column in sample.columns]
+    fitting = [reading for reading in (*points, *ids) if reading and reading.score > 0]
+    # Rounding leaves near ties in the order tried, which has the plainest forms first.
+    return sorted(fitting, key=lambda reading: -round(reading.score, 2))
+
+
+def rivals(ranked: list[Reading]) -> list[Option]:
+    return [reading.option() for reading in ranked if reading.score >= 0.5 * ranked[0].score]
+
+
+def _by_point(sample: Sample, regions: Regions) -> Iterator[Reading]:
+    def tried(place: Place, column: Column, trust: float = 1) -> Reading:
+        found = Placer(place, regions, sample.cells)(sample.rows)
+        return Reading(place, found, _end(column), trust)
+
+    for name in sample.cells.sheet.shapes:
+        yield tried(Place(geometry=name), Column(name, sample.rows[name]))
+    for east, north in _coordinate_pairs(sample.columns):
+        x, y = (sample.cells.numbers(sample.rows, c.name, degrees=True) for c in (east, north))
+        given = np.abs(x) + np.abs(y) > 0
+        if not given.any():
+            continue
+        if are_degrees(x[given] / 2, y[given] / 2).mean() > 0.5:
+            yield tried(Place(lon=east.name, lat=north.name), east)
+            yield tried(Place(lon=north.name, lat=east.name), east, 0.99)
+            continue
+        for rank, crs in enumerate(fitting_crs(x[given], y[given], regions.locator)):
+            yield tried(Place(x=east.name, y=north.name, crs=crs), east, 0.95 - 0.05 * rank)
+    for column in sample.columns:
+        if not column.numeric and _holds_points(column):
+            try:
+                yield tried(Place(geometry=column.name), column, 0.99)
+            except EupasError:
+                for order in ("lat,lon", "lon,lat"):
+                    yield tried(Place(geometry=column.name, order=order), column, 0.99)
+
+
+def _by_id(
+    column: Column, sample: Sample, regions: Regions, id_column: str, points: list[Reading]
+) -> Reading | None:
+    place, end = Place(id=column.name), _end(column)
+    found = Placer(place, regions, sample.cells)(sample.rows)
+    matched = found[found >= 0]
+    if len(matched) <= 0.3 * np.count_nonzero(found != MISSING):
+        return None
+    witnesses = [point for point in points if point.end == end and point.score > 0.2]
+    if witnesses:
+        witness = max(witnesses, key=lambda point: point.score).found
+        both = (found >= 0) & (witness >= 0)
+        agrees = both.any() and np.mean(found[both] == witness[both]) > 0.8
+        return Reading(place, found, end, 1) if agrees else None
+    if not column.numeric or all(len(text) > 4 for text in column.values):
+        return Reading(place, found, end, 1)
+    spread = len(np.unique(matched)) / min(len(regions), len(matched))
+    named = 0.4 * names_alike(id_column, column.name) + 0.2 * (column.says(_AREA) or bool(end))
+    counter = re.fullmatch(ROW_NUMBER, bare(column.name)) and column.name != id_column
+    return Reading(place, found, end, (0.4 * spread + named) * (0.5 if counter else 1))
+
+
+def _coordinate_pairs(columns: list[Column]) -> Iterator[tuple[Column, Column]]:
+    """Columns whose names differ only in the axis, such as start_lng and start_lat."""
+
+    def stems(axis: str) -> list[tuple[str, Column]]:
+        found = []
+        for column in columns:
+            # Some names run their words together: pickuplongitude, INTPTLON, xcoord.
+            words = [re.sub(f"^({axis})$|({axis})$|^({axis})(?=co)", "", w) for w in column.words]
+            if words != column.words and column.numeric:
+                found.append(("".join(words), column))
+        return found
+
+    for (stem, east), (other, north) in product(stems(_EAST), stems(_NORTH)):
+        if stem == other and east is not north:
+            yield east, north
+
+
+def _holds_points(column: Column) -> bool:
+    first = column.cells[:200]
+    return not (shapely.is_missing(parse_shapes(first)) & np.isnan(parse_pairs(first)[0])).all()
+
+
+def _end(column: Column) -> End | None:
+    ends = [end for end, pattern in _ENDS.items() if column.says(pattern)]
+    return ends[0] if len(ends) == 1 else None

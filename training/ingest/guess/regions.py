@@ -1,0 +1,75 @@
+"""Which columns of the regions file are its id and name."""
+
+import re
+from collections.abc import Sequence
+
+from model.errors import EupasError
+from training.ingest.guess.sample import Column, Sample
+from training.ingest.ids import RegionIndex
+from training.ingest.text import bare, texts
+
+ROW_NUMBER = r"(object|f|ogcf|g|cartodb|row)id\d*|index|unnamed\d*"
+_ID = r"\w*id|code?|codigo|cd|\w*num\w*|no|nr|key|fips|\w+cd|\w+code"
+_NAME = r"\w*name|nm|nom\w*|naam|label|title|zone|community|neighbou?rhood|barrio|bairro|quartier"
+_MEASURE = r"shape|len\w*|perimeter|aland|awater|pop\w*|sq\w*|acres|hectares"
+
+
+def id_and_name(
+    regions: Sample, geometry: str | None, inputs: Sequence[Sample]
+) -> tuple[list[Column], Column | None]:
+    """The columns that could be the id, likeliest first, and the name."""
+    keys = [
+        column
+        for column in regions.columns
+        if column.name != geometry and len(column.values) >= 0.5 * len(regions.rows)
+    ]
+    if not keys:
+        raise EupasError(
+            f"No column of {regions.cells.sheet.name} tells its rows apart. If it is a boundary, "
+            "cut it into cells, as in --h3 8."
+        )
+    names = [column for column in keys if not column.numeric and not _coded(column)]
+    name = max(names, key=lambda c: (c.says(_NAME), len(c.values)), default=None)
+    scores = {column: _score(column, len(regions.rows), inputs) for column in keys}
+    if name:
+        scores[name] -= 1.5  # It matches rows as the name too, so a code makes the better id.
+    ranked = sorted(scores, key=scores.__getitem__, reverse=True)
+    best, *others = ranked
+    rivals = [
+        column
+        for column in others
+        if column is not name
+        and scores[column] > scores[best] - 2.5
+        and not (column.fractional or column.says(_MEASURE))
+        and texts(column.cells) != texts(best.cells)
+    ]
+    return [best, *rivals], None if name is best else name
+
+
+def _score(column: Column, rows: int, inputs: Sequence[Sample]) -> float:
+    index = RegionIndex(list(column.values))
+    theirs = [other for sample in inputs for other in sample.columns]
+    return (
+        2 * max((_match(other, index) for other in theirs), default=0)
+        + any(names_alike(column.name, other.name) for other in theirs)
+        + len(column.values) / rows
+        + 0.5 * column.says(_ID)
+        - bool(re.fullmatch(ROW_NUMBER, bare(column.name)))
+        - 2 * (column.says(_MEASURE) or (column.fractional and not column.says(_ID)))
+    )
+
+
+def _match(column: Column, index: RegionIndex) -> float:
+    """Near one if the column's values are many different ids."""
+    found = [rows for text, rows in column.values.most_common(500) if index.find(text) >= 0]
+    looked_up = sum(rows for _, rows in column.values.most_common(500))
+    return sum(found) / looked_up * min(1, len(found) / 10)
+
+
+def _coded(column: Column) -> bool:
+    return not column.says(_NAME) and all(re.search(r"\d", text) for text in column.values)
+
+
+def names_alike(ours: str, theirs: str) -> bool:
+    """LocationID and PULocationID."""
+    return len(bare(ours)) > 3 and bare(ours) in bare(theirs)

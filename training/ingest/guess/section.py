@@ -1,0 +1,70 @@
+"""One section of city.toml as it is being written."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from textwrap import wrap
+
+from training.ingest.text import clean
+
+Value = str | int | list["Value"] | dict[str, "Value"]
+
+_MAX_ALTERNATIVES = 4
+
+
+@dataclass(frozen=True)
+class Option:
+    value: Value
+    evidence: str = ""
+
+
+@dataclass
+class Section:
+    title: str
+    lines: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+
+    def set(self, key: str, value: Value, comment: str = "") -> None:
+        self.lines.append(_line(key, value, comment))
+
+    def offer(self, key: str, value: Value, comment: str = "") -> None:
+        self.lines.append("# " + _line(key, value, comment))
+
+    def doubt(self, sentence: str) -> None:
+        self.doubts.append(f"[{self.title}] {sentence}")
+        self.lines += [f"# {line}" for line in wrap(clean(f"CHECK: {sentence}"), 96)]
+
+    def choose(self, key: str, options: Sequence[Option], if_none: str = "") -> None:
+        """Set the first option, and list the others for the user to judge."""
+        if not options:
+            self.doubt(f"Fill in `{key}`: {if_none}")
+            self.offer(key, "")
+            return
+        best, *others = options[: 1 + _MAX_ALTERNATIVES]
+        if others:
+            listed = " or ".join(toml(other.value) for other in others)
+            self.doubt(f"More than one `{key}` fits. Chose {toml(best.value)} over {listed}.")
+        self.set(key, best.value, best.evidence)
+        for other in others:
+            self.offer(key, other.value, other.evidence)
+
+    def text(self) -> str:
+        return "\n".join([f"[{self.title}]", *self.lines])
+
+
+def toml(value: Value) -> str:
+    if isinstance(value, dict):
+        return "{ " + ", ".join(f"{toml_key(k)} = {toml(v)}" for k, v in value.items()) + " }"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(toml, value)) + "]"
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+
+def toml_key(key: str) -> str:
+    return key if re.fullmatch(r"[A-Za-z0-9_-]+", key) else toml(key)
+
+
+def _line(key: str, value: Value, comment: str) -> str:
+    printable = "".join(filter(str.isprintable, comment))
+    return f"{key} = {toml(value)}" + (f"  # {printable}" if comment else "")

@@ -1,0 +1,64 @@
+"""A wide trip matrix, presented as a table with one row for each cell."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from model.errors import EupasError
+from training.ingest.formats.sheet import Batch, Sheet
+from training.ingest.ids import RegionIndex
+from training.ingest.sources import Opened, open_path
+from training.ingest.spec import Source
+from training.ingest.text import fold, is_total, texts
+
+ROW, COLUMN, CELL = "row labels", "column labels", "cells"
+
+_MARGINS = {"all", "entries", "exits", "boardings", "alightings"}
+
+
+def open_matrix(path: Path, source: Source, index: RegionIndex) -> Opened:
+    opened = open_path(path, source, (), wanted=lambda cell: index.find(cell) >= 0)
+    return replace(opened, sheets=[_melted(sheet, index) for sheet in opened.sheets])
+
+
+def _melted(sheet: Sheet, index: RegionIndex) -> Sheet:
+    def is_data(label: str) -> bool:
+        return index.find(label) >= 0 or not (is_total(label) or fold(label) in {"", *_MARGINS})
+
+    first = next((i for i, name in enumerate(sheet.columns) if index.find(name) >= 0), None)
+    if first is None:
+        raise EupasError(f"{sheet.name} is no trip matrix: no row near its top holds region ids.")
+    labels_at = _label_column(sheet, index)
+    start = labels_at + 1 if labels_at < first else 0
+    data = [
+        i for i in range(start, len(sheet.columns)) if i != labels_at and is_data(sheet.columns[i])
+    ]
+
+    def read(positions: Sequence[int]) -> Iterator[Batch]:
+        for batch in sheet.read([labels_at, *data]):
+            labels = np.array(texts(batch.columns[0]), dtype=object)
+            kept = np.array([is_data(label) for label in labels], dtype=bool)
+            mixed = len({column.type for column in batch.columns[1:]}) > 1
+            cells = [c.cast(pa.string()) if mixed else c for c in batch.columns[1:]]
+            rows, columns = np.divmod(np.arange(kept.sum() * len(data)), max(kept.sum(), 1))[::-1]
+            melted = (
+                pa.array(labels[kept], pa.string()).take(rows),
+                pa.array([sheet.columns[i] for i in data]).take(columns),
+                pa.concat_arrays([column.filter(kept) for column in cells]),
+            )
+            yield replace(batch, columns=[melted[i] for i in positions])
+
+    return Sheet(sheet.name, (ROW, COLUMN, CELL), read, separator=sheet.separator)
+
+
+def _label_column(sheet: Sheet, index: RegionIndex) -> int:
+    """Of the columns not headed by a region, the one that names the most regions."""
+    others = [i for i, name in enumerate(sheet.columns) if index.find(name) < 0]
+    for batch in sheet.read(others) if others else ():
+        named = [sum(row >= 0 for row in set(map(index.find, texts(c)))) for c in batch.columns]
+        if max(named):
+            return others[named.index(max(named))]
+    raise EupasError(f"{sheet.name} is no trip matrix: no column labels its rows with region ids.")

@@ -1,0 +1,96 @@
+"""The regions file: ids, names and polygons."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import shapely
+
+from model.arrays import Array
+from model.errors import EupasError
+from training.ingest.features import Features, read_features, repair
+from training.ingest.hexagons import hexagons
+from training.ingest.ids import RegionIndex
+from training.ingest.ledger import Ledger
+from training.ingest.limits import check_regions
+from training.ingest.locator import Locator
+from training.ingest.report import listed
+from training.ingest.shapes import are_polygons
+from training.ingest.spec import RegionsSpec
+from training.ingest.text import is_total, natural_order, whole
+
+
+@dataclass(frozen=True, eq=False)
+class Regions:
+    """Sorted by id, so that the order of the file does not matter."""
+
+    ids: tuple[str, ...]
+    names: tuple[str, ...] | None = None
+    shapes: Array | None = None
+    merged: Sequence[str] = ()
+    repaired: Sequence[str] = ()
+    notes: Sequence[str] = ()
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @cached_property
+    def index(self) -> RegionIndex:
+        return RegionIndex(self.ids, self.names)
+
+    @cached_property
+    def locator(self) -> Locator:
+        if self.shapes is None:
+            raise EupasError(
+                "Coordinates cannot be placed, since the regions have no polygons. "
+                "Give a column of region ids as the place, or a regions file with polygons."
+            )
+        return Locator(self.shapes)
+
+
+def read_regions(spec: RegionsSpec, folder: Path) -> Regions:
+    features = read_features(spec, folder, Ledger())
+    if spec.h3 is None:
+        return _gather(features)
+    if features.shapes is None:
+        raise EupasError("`h3` needs a boundary, and the file has no polygons.")
+    ids, shapes = hexagons(repair(features.shapes)[0], spec.h3)
+    return Regions(ids, shapes=shapes, notes=features.notes)
+
+
+def _gather(features: Features) -> Regions:
+    """One region for each id, from all the rows that carry it."""
+    shapes, broken = (None, None) if features.shapes is None else repair(features.shapes)
+    usable = [not is_total(i) for i in features.ids] if shapes is None else are_polygons(shapes)
+    written = set(features.ids)
+    rows, left_out = defaultdict(list), []
+    for row, region_id in enumerate(features.ids):
+        if region_id and usable[row]:
+            rows[region_id if whole(region_id) in written else whole(region_id)].append(row)
+        else:
+            left_out.append(region_id or "(blank)")
+    check_regions(len(rows), "Use larger regions, or keep some with `where`.")
+    if not rows:
+        raise EupasError("No row has both an id and a polygon with an area.")
+    ids = tuple(sorted(rows, key=natural_order))
+    notes = list(features.notes)
+    if left_out:
+        named = listed(sorted(left_out, key=natural_order))
+        notes.append(f"Rows left out as totals, or for want of an id or a polygon: {named}.")
+    names = features.names
+    return Regions(
+        ids=ids,
+        names=names
+        and tuple(min(filter(None, (names[r] for r in rows[i])), default=i) for i in ids),
+        shapes=None if shapes is None else np.array([_union(shapes[rows[i]]) for i in ids]),
+        merged=[i for i in ids if len(rows[i]) > 1],
+        repaired=[] if broken is None else [i for i in ids if broken[rows[i]].any()],
+        notes=notes,
+    )
+
+
+def _union(parts: Array) -> shapely.Geometry:
+    return parts[0] if len(parts) == 1 else shapely.union_all(sorted(parts, key=shapely.to_wkb))

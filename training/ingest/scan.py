@@ -1,0 +1,164 @@
+"""One pass over an input: filter, place and count every row."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from model.arrays import Array, Floats, Ints
+from model.errors import EupasError
+from training.ingest.cells import Cells, unreadable
+from training.ingest.filters import Filter
+from training.ingest.formats.sheet import Sheet
+from training.ingest.ledger import MISSING, OUTSIDE, Ledger
+from training.ingest.matrix import open_matrix
+from training.ingest.places import Placer
+from training.ingest.regions import Regions
+from training.ingest.report import listed
+from training.ingest.sources import data_paths, open_path
+from training.ingest.spec import Place, Source, TripsSpec
+
+_TOLERATED_SHARE, _TOLERATED_ROWS = 0.05, 3
+"""Unreadable cells past both are a misread column, not a few typing errors or a footer."""
+
+_MAX_COUNT = 1e15
+
+
+@dataclass(frozen=True)
+class Job:
+    """What reading any input needs, and where it is accounted for."""
+
+    folder: Path
+    regions: Regions
+    ledger: Ledger
+    progress: Callable[[float], None] = lambda share: None
+
+
+@dataclass(frozen=True)
+class Query:
+    source: Source
+    places: Sequence[Place]
+    count: str | None = None
+    value: str | None = None
+    label: str | None = None
+    signed: bool = False
+    """Whether a count may be negative."""
+    covered: Array | None = None
+    """[N] booleans. Rows in other regions count as outside."""
+
+    @property
+    def columns(self) -> list[str]:
+        placing = [column for place in self.places for column in place.columns]
+        return [c for c in (*placing, self.count, self.value, self.label, *self.source.where) if c]
+
+
+@dataclass(frozen=True)
+class Placed:
+    """The rows of a batch that have a region for each place."""
+
+    regions: list[Ints]
+    amounts: Floats | None
+    labels: pa.Array | None
+
+
+def scan(query: Query, job: Job) -> Iterator[Placed]:
+    where = Filter(query.source.where)
+    for sheet, start, length in _sheets(query, job):
+        cells = Cells(sheet, query.source, job.ledger)
+        placers = [Placer(place, job.regions, cells) for place in query.places]
+        before = job.ledger.placed
+        for rows, share_read in cells.batches(query.columns):
+            yield _place(where.apply(rows, cells), placers, query, cells)
+            job.progress(start + length * share_read)
+        for placer in placers:
+            placer.check()
+        if job.ledger.placed == before:
+            job.ledger.notes.append(f"No row of {sheet.name} was placed.")
+    job.ledger.notes += where.unmet()
+    _check(query, job, list(where.unmet()))
+
+
+def _sheets(query: Query, job: Job) -> Iterator[tuple[Sheet, float, float]]:
+    """Each sheet, with the start and length of its stretch of the progress bar."""
+    source = query.source
+    paths = data_paths(job.folder, source)
+    for i, path in enumerate(paths):
+        if isinstance(source, TripsSpec) and source.matrix:
+            opened = open_matrix(path, source, job.regions.index)
+        else:
+            opened = open_path(path, source, query.columns)
+        if opened.passed_over:
+            job.ledger.notes.append(f"Not read: {listed(opened.passed_over)}.")
+        length = 1 / len(paths) / len(opened.sheets)
+        for j, sheet in enumerate(opened.sheets):
+            job.ledger.files.append(sheet.name)
+            yield sheet, i / len(paths) + j * length, length
+
+
+def _place(rows: pa.RecordBatch, placers: list[Placer], query: Query, cells: Cells) -> Placed:
+    ends = [placer(rows) for placer in placers]
+    fate = np.minimum(ends[0], ends[-1])
+    if query.covered is not None:
+        fate[(fate >= 0) & ~query.covered[np.maximum(fate, 0)]] = OUTSIDE
+    amounts = None
+    if column := query.count or query.value:
+        amounts = cells.numbers(rows, column)
+        fate[np.isnan(amounts)] = MISSING
+    cells.ledger.count(fate)
+    kept = fate >= 0
+    if amounts is not None:
+        amounts = amounts[kept]
+        wrong = amounts[(amounts < (-_MAX_COUNT if query.signed else 0)) | (amounts > _MAX_COUNT)]
+        if query.count and len(wrong):
+            raise EupasError(
+                f"Column {column!r} of {cells.sheet.name} holds {wrong[0]:g}, which is negative or "
+                f"too large for a count. Leave such rows out with `where`, as in {{ from = 0 }}."
+            )
+    labels = rows[query.label].filter(kept) if query.label else None
+    return Placed([end[kept] for end in ends], amounts, labels)
+
+
+def _check(query: Query, job: Job, unmet: list[str]) -> None:
+    ledger = job.ledger
+    tolerated = max(_TOLERATED_ROWS, _TOLERATED_SHARE * ledger.rows) if ledger.placed else 0
+    for what, cells in ledger.unreadable.items():
+        # Tables of values mark what is withheld in many ways, and all of them mean unknown.
+        withheld = query.value and ledger.placed and what == unreadable("number", query.value)
+        if (
+            cells.total > tolerated
+            and not withheld
+            and (ledger.placed or cells.total > ledger.outside)
+        ):
+            raise EupasError(
+                f"In {listed(ledger.files, 3)}, {ledger.describe_unreadable(what)} "
+                "Check the column, or give a date's `format`."
+            )
+    if not ledger.placed:
+        cause = _cause(query, job, unmet)
+        raise EupasError(f"No row of {listed(ledger.files, 3)} was placed. {cause}")
+
+
+def _cause(query: Query, job: Job, unmet: list[str]) -> str:
+    ledger = job.ledger
+    columns = ", ".join(repr(column) for place in query.places for column in place.columns)
+    if not ledger.rows:
+        return "There are no rows under the header."
+    if ledger.filtered and not ledger.outside and ledger.filtered >= ledger.missing:
+        return " ".join([f"`where` filtered out {ledger.filtered:,} rows.", *unmet])
+    if ledger.unmatched.total:
+        return (
+            f"The values of {columns}, such as {ledger.unmatched.examples()}, are not ids or "
+            f"names of the regions, such as {', '.join(map(repr, job.regions.ids[:3]))}. "
+            "Check the column, and `id` under [regions]."
+        )
+    if not ledger.outside:
+        needed = ", ".join(map(repr, query.columns))
+        return f"Every row has a blank or impossible value in one of {needed}."
+    if query.covered is not None:
+        return "Every row is outside the regions that the target covers."
+    return (
+        f"Every point in {columns} is outside the regions. Check the `crs` of both, the sign of "
+        "the longitude, and that the file is of this city."
+    )

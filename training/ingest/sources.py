@@ -1,0 +1,142 @@
+"""From a section's `path` to the sheets that it means."""
+
+import csv
+import zipfile
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pyarrow as pa
+from pyogrio.errors import DataLayerError, DataSourceError
+from python_calamine import CalamineError
+
+from model.errors import EupasError
+from training.ingest.files import File, expand, members
+from training.ingest.formats.delimited import open_delimited
+from training.ingest.formats.layers import open_layers
+from training.ingest.formats.parquet import open_parquet
+from training.ingest.formats.sheet import Batch, Sheet, Wanted
+from training.ingest.formats.workbook import open_workbook
+from training.ingest.report import listed
+from training.ingest.spec import Source
+from training.ingest.text import bare
+
+_READERS = {
+    **dict.fromkeys([".csv", ".tsv", ".tab", ".txt", ".psv", ".dat", ""], open_delimited),
+    **dict.fromkeys([".parquet", ".geoparquet", ".pq"], open_parquet),
+    **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], open_workbook),
+    **dict.fromkeys([".geojson", ".json", ".geojsonl", ".shp", ".gpkg", ".fgb"], open_layers),
+}
+_DAMAGE = (
+    CalamineError,
+    DataLayerError,
+    DataSourceError,
+    EOFError,
+    NotImplementedError,
+    OSError,
+    UnicodeError,
+    csv.Error,
+    pa.ArrowException,
+    zipfile.BadZipFile,
+    zlib.error,
+)
+
+
+class AmbiguousError(EupasError):
+    """Several members or layers of one file fit, and `key` must choose."""
+
+    def __init__(self, name: str, key: str, choices: list[str]) -> None:
+        super().__init__(f"Several parts of {name} fit: {listed(choices)}. Choose with `{key}`.")
+        self.key, self.choices = key, choices
+
+
+@dataclass(frozen=True)
+class Opened:
+    """The sheets to read from one file on disk."""
+
+    sheets: list[Sheet]
+    passed_over: list[str]
+    """Its other sheets, layers and tables."""
+
+
+def open_path(
+    path: Path,
+    source: Source,
+    columns: Sequence[str],
+    wanted: Wanted | None = None,
+    prefer_shapes: bool = False,
+) -> Opened:
+    """Choose among an archive's members, a workbook's sheets or a package's layers by `columns`."""
+    names = {bare(column) for column in columns}
+    wanted = wanted or (lambda cell: bare(cell) in names)
+    found, passed_over = _open_all(path, source, wanted)
+
+    def fit(sheet: Sheet) -> tuple[int, bool, int]:
+        hits = sum(map(sheet.has, columns)) if columns else sum(map(wanted, sheet.columns))
+        return hits, prefer_shapes and bool(sheet.shapes), 0 if hits else len(sheet.columns)
+
+    best = max(fit(sheet) for _, sheet in found)
+    fitting = [(file, sheet) for file, sheet in found if fit(sheet) == best]
+    for column in columns:
+        fitting[0][1].position(column)
+    files = list(dict.fromkeys(file for file, _ in fitting))
+    layers = _READERS[files[0].suffix] is open_layers
+    if len(files) > 1 and not source.member and (layers or len({f.suffix for f in files}) > 1):
+        raise AmbiguousError(path.name, "member", [str(file.member) for file in files])
+    if layers and len(fitting) > len(files):
+        raise AmbiguousError(path.name, "layer", [sheet.part for _, sheet in fitting])
+    # Tables in an archive are parts of one whole, but a workbook's sheets are often alternatives.
+    chosen = [next(sheet for owner, sheet in fitting if owner == file) for file in files]
+    read = {sheet.name for sheet in chosen}
+    passed_over += [sheet.name for _, sheet in found if sheet.name not in read]
+    return Opened([_guarded(sheet) for sheet in chosen], sorted(passed_over))
+
+
+def data_paths(folder: Path, source: Source) -> list[Path]:
+    """The files of a section, less the companions (.dbf, .md) that a wide glob also matches."""
+    paths = expand(folder, source.path)
+    return [path for path in paths if File(path).suffix in (*_READERS, ".zip")] or paths
+
+
+def _open_all(
+    path: Path, source: Source, wanted: Wanted
+) -> tuple[list[tuple[File, Sheet]], list[str]]:
+    with _reading(path.name):
+        files = members(path, source.member) if File(path).suffix == ".zip" else [File(path)]
+    found, unread = [], [file.name for file in files if file.suffix == ".zip"]
+    fault = EupasError(
+        f"{path.name} holds nothing in a known format: {', '.join(filter(None, _READERS))}."
+    )
+    for file in files:
+        if reader := _READERS.get(file.suffix):
+            try:
+                with _reading(file.name):
+                    found += [(file, sheet) for sheet in reader(file, source, wanted)]
+            except EupasError as error:
+                # An archive's metadata.json is no layer, and that must not stop the build.
+                fault = error
+                unread.append(file.name)
+    if not found:
+        raise fault
+    return found, unread
+
+
+def _guarded(sheet: Sheet) -> Sheet:
+    def read(positions: Sequence[int]) -> Iterator[Batch]:
+        with _reading(sheet.name):
+            yield from sheet.read(positions)
+
+    return replace(sheet, read=read)
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE as error:
+        raise EupasError(
+            f"Cannot read {name}: it is damaged, cut short, or not what its extension says "
+            f"({str(error)[:200]})."
+        ) from None
