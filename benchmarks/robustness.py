@@ -20,7 +20,14 @@ from model.devices import pick_device
 from model.land_use import land_use
 from model.predictor import Predictor
 from model.questions.land_use import LandUseRequest
-from model.questions.robustness import LAND_USE, FgsmRequest, NoiseRequest, PgdRequest, target_tasks
+from model.questions.robustness import (
+    LAND_USE,
+    FgsmRequest,
+    NoiseRequest,
+    PgdRequest,
+    ReportRequest,
+    target_tasks,
+)
 from model.settings import ABLATIONS, Device, Settings, settings_for
 from training.trainer import train
 
@@ -35,12 +42,12 @@ def attacked(city: City, settings: Settings, device: torch.device, pgd: PgdReque
     checkpoint = train(city, settings, device)
     predictor = Predictor.restore(checkpoint, device)
     shared = {"seed": settings.seed, "k": pgd.k}
-    requests = [
+    requests: list[ReportRequest] = [
         FgsmRequest(epsilon=pgd.epsilon, **shared),
         pgd.model_copy(update=shared),
         NoiseRequest(steps=1, **shared),
     ]
-    figures = {}
+    figures: Figures = {}
     for request in requests:
         for name, task in report(checkpoint, predictor, request).tasks.items():
             found = {"clean": task.clean}
@@ -61,8 +68,8 @@ def retrained(city: City, settings: Settings, device: torch.device, k: int | Non
         label = f"retrained {share:.0%}"
         for name, target in target_tasks(city).items():
             figures[name, label] = checkpoint.evaluation.targets[target].random_folds.model.mae
-        nmi = land_use(checkpoint, LandUseRequest(k=k)).nmi
-        figures[LAND_USE, label] = np.nan if nmi is None else nmi
+        if (nmi := land_use(checkpoint, LandUseRequest(k=k)).nmi) is not None:
+            figures[LAND_USE, label] = nmi
     return figures
 
 
@@ -93,7 +100,10 @@ def print_tables(runs: dict[str, list[Figures]]) -> None:
         digits, metric = (3, "NMI") if task == LAND_USE else (1, "MAE")
         print(f"\n| {task}, {metric} | {' | '.join(labels)} |\n|---|{'---:|' * len(labels)}")
         for model, values in rows.items():
-            cells = (f"{x.mean():.{digits}f} ± {x.std():.{digits}f}" for x in values.T)
+            cells = (
+                f"{x.mean():.{digits}f}" + (f" ± {x.std(ddof=1):.{digits}f}" if len(x) > 1 else "")
+                for x in values.T
+            )
             print(f"| {model} | {' | '.join(cells)} |")
 
 

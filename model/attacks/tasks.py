@@ -60,10 +60,10 @@ class LandUseTask:
         self.target: str | None = None
         self.metric: Metric = "nmi" if self._city.districts else "nmi_to_clean"
         self._labels = cluster(embeddings, self._city, k)
-        self._k = k or int(self._labels.max()) + 1
+        self._k = k or max(int(self._labels.max()) + 1, 2)
         self._unit = _unit(embeddings)
         clean = probe.clean.embedding
-        self._members = one_hot(torch.tensor(self._labels), max(self._k, 2)).to(clean)
+        self._members = one_hot(torch.tensor(self._labels), self._k).to(clean)
         self._scale = self._margins(clean).abs().mean().clamp(min=1e-6) / 4
         self.clean = self._verdict(self._labels, embeddings)
 

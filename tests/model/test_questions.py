@@ -1,0 +1,70 @@
+import subprocess
+import sys
+
+import pytest
+from pydantic import ValidationError
+
+from model.errors import EupasError
+from model.questions.explanation import ExplanationRequest
+from model.questions.land_use import LandUseRequest
+from model.questions.prediction import Edit, PredictRequest
+from model.questions.robustness import FgsmRequest, NoiseRequest, PgdRequest, PushRequest
+from model.questions.similarity import SimilarRequest
+
+
+def scenario(**edit):
+    return PredictRequest(target="crime", scenario=[{"region_id": 1, "add": 1} | edit])
+
+
+@pytest.mark.parametrize(("sent", "read"), [(12, "12"), (12.0, "12"), (1.5, "1.5"), ("012", "012")])
+def test_an_id_may_be_a_number(sent, read):
+    assert SimilarRequest(region_id=sent).region_id == read
+
+
+@pytest.mark.parametrize(
+    ("kind", "fields"),
+    [
+        (PgdRequest, {"epsilon": float("nan")}),
+        (PgdRequest, {"epsilon": -0.1}),
+        (PgdRequest, {"steps": 2001}),
+        (PgdRequest, {"steps": 1000, "restarts": 10}),
+        (PgdRequest, {"tables": []}),
+        (PgdRequest, {"epsilom": 0.1}),
+        (PgdRequest, {"k": 1}),
+        (PgdRequest, {"seed": 2**64}),
+        (FgsmRequest, {"steps": 2}),
+        (NoiseRequest, {"epsilon": 1.5}),
+        (SimilarRequest, {"region_id": True}),
+        (Edit, {"region_id": 1, "table": "pois"}),
+        (Edit, {"region_id": 1, "table": "pois", "scale": -1}),
+        (Edit, {"region_id": 1, "table": "pois", "add": float("inf")}),
+    ],
+)
+def test_a_request_past_its_bounds_is_refused(kind, fields):
+    with pytest.raises(ValidationError):
+        kind(**fields)
+
+
+@pytest.mark.parametrize(
+    ("question", "message"),
+    [
+        (PgdRequest(steps=1000, tasks=["crim"]), "Did you mean 'crime'"),
+        (NoiseRequest(tables=["trip"]), "Did you mean 'trips'"),
+        (FgsmRequest(region_ids=[600]), "region '600'"),
+        (FgsmRequest(k=61), "only 60 regions"),
+        (LandUseRequest(k=61), "only 60 regions"),
+        (PushRequest(region_id=1, targets=["land_use"]), "target 'land_use'"),
+        (ExplanationRequest(region_id="x", target="crime"), "region 'x'"),
+        (scenario(table="pois", category="Bars"), "Did you mean 'bar'"),
+        (scenario(table="trips", category="bar"), "'departures', 'arrivals'"),
+    ],
+)
+def test_an_unknown_name_is_refused_with_advice(city, question, message):
+    with pytest.raises(EupasError, match=message):
+        question.check(city)
+
+
+def test_requests_and_stored_answers_load_no_torch():
+    modules = "model.questions.report, model.predictions, model.land_use, model.similarity"
+    code = f"import sys, {modules}; sys.exit('torch' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
