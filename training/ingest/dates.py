@@ -13,7 +13,7 @@ from model.arrays import Floats
 from training.ingest.text import distinct, is_text, whole
 
 _TIME = (
-    r"(?i)(^|[T\s,_]+)\d{1,2}:\d\d(:\d\d([.,:]\d+)?)?\s*([ap]\.?m\.?)?"
+    r"(?i)(^|[T\s,_:]+)\d{1,2}:\d\d(:\d\d([.,:]\d+)?)?\s*([ap]\.?m\.?)?"
     r"\s*(Z|UTC|GMT)?([+-]\d\d:?(\d\d)?)?"
 )
 _UNIX_EPOCH, _EXCEL_EPOCH = date(1970, 1, 1), date(1899, 12, 30)
@@ -73,7 +73,7 @@ def _other_spelling(text: str) -> date:
         return _UNIX_EPOCH + timedelta(milliseconds=int(text))
     if re.fullmatch(r"(19|20)\d{4}", text):
         return datetime.strptime(text, "%Y%m")
-    day = parser.parse(re.sub("[年月日]", " ", text), default=datetime.min, ignoretz=True)
+    day: datetime = parser.parse(re.sub("[年月日]", " ", text), default=datetime.min, ignoretz=True)
     if day.year == datetime.min.year:
         raise ValueError("no year")
-    return day
+    return day.date()

@@ -14,7 +14,7 @@ from training.ingest.filters import Filter
 from training.ingest.formats.sheet import Sheet
 from training.ingest.ledger import Ledger
 from training.ingest.limits import check_regions
-from training.ingest.shapes import are_degrees, are_polygons, parse_shapes, to_degrees
+from training.ingest.shapes import NO_SHAPE, are_degrees, are_polygons, parse_shapes, to_degrees
 from training.ingest.sources import data_paths, open_path
 from training.ingest.spec import RegionsSpec
 from training.ingest.text import texts
@@ -54,13 +54,11 @@ def read_features(spec: RegionsSpec, folder: Path, ledger: Ledger) -> Features:
         raise EupasError(" ".join([f"{ledger.files[0]} has no rows to keep.", *where.unmet()]))
     if 0 < len(shapes) < len(ids):
         raise EupasError("Some of the files have polygons and some have none.")
-    if shapes and not are_polygons(np.array(shapes)).any():
-        raise EupasError(
-            f"{ledger.files[0]} has no polygons. For regions that are points, such as stations, "
-            "give a plain table of their ids."
-        )
-    found = np.array(shapes) if shapes else None
-    return Features(tuple(ids), tuple(names) or None, found, tuple(where.unmet()))
+    found, notes = np.array(shapes, dtype=object), [*where.unmet()]
+    drawn = are_polygons(found).any()
+    if shapes and not drawn:
+        notes.append(f"The shapes in {ledger.files[0]} are not polygons, so only ids are used.")
+    return Features(tuple(ids), tuple(names) or None, found if drawn else None, tuple(notes))
 
 
 def polygon_column(sheet: Sheet) -> str | None:
@@ -77,7 +75,7 @@ def polygon_column(sheet: Sheet) -> str | None:
 
 def repair(shapes: Array) -> tuple[Array, Array]:
     """Valid polygons and multipolygons, or None, and which of them had to be repaired."""
-    shapes = np.where(are_polygons(shapes), shapely.force_2d(shapes), None)
+    shapes = np.where(are_polygons(shapes), shapely.force_2d(shapes), NO_SHAPE)
     broken = ~shapely.is_valid(shapes) & ~shapely.is_missing(shapes)
     shapes[broken] = shapely.make_valid(shapes[broken], method="structure", keep_collapsed=False)
     for i in np.flatnonzero(shapely.get_type_id(shapes) == shapely.GeometryType.GEOMETRYCOLLECTION):

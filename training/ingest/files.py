@@ -58,15 +58,15 @@ class File:
 
     def seekable(self) -> Path | io.BytesIO:
         """For formats that cannot be read as a stream."""
-        if not (self.member or self.gzipped):
-            return self.path
+        return io.BytesIO(self.unpacked()) if self.member or self.gzipped else self.path
+
+    def unpacked(self) -> bytes:
         whole = io.BytesIO()
         with self.open() as (stream, _):
             while block := stream.read(2**24):
                 whole.write(block)
                 check_unpacked(self.name, whole.tell(), whole=True)
-        whole.seek(0)
-        return whole
+        return whole.getvalue()
 
 
 def expand(folder: Path, patterns: tuple[str, ...]) -> list[Path]:

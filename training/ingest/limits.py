@@ -9,7 +9,7 @@ MAX_TABLE_CELLS = 500_000_000
 
 MAX_UNPACKED_BYTES = 50 * 10**9
 MAX_UNPACKED_WHOLE_BYTES = 2 * 10**9
-"""For a workbook, or a zipped Parquet file, which is held in memory whole."""
+"""For what is held in memory whole: a workbook, a gzipped layer, or zipped Parquet."""
 
 MAX_ROW_CHARACTERS = 50 * 10**6
 

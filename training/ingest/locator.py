@@ -49,7 +49,7 @@ class Locator:
         hit = shapely.intersects_xy(self._shapes[shapes], x[points], y[points])
         smallest = np.full(len(x), len(self._shapes))
         np.minimum.at(smallest, points[hit], shapes[hit])
-        return np.append(self._by_size, OUTSIDE)[smallest]
+        return np.asarray(np.append(self._by_size, OUTSIDE)[smallest])
 
     def _rasterise(self) -> Array:
         # Cells that are connected without crossing a border share one answer.

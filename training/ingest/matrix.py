@@ -20,7 +20,7 @@ _MARGINS = {"all", "entries", "exits", "boardings", "alightings"}
 
 
 def open_matrix(path: Path, source: Source, index: RegionIndex) -> Opened:
-    opened = open_path(path, source, (), wanted=lambda cell: index.find(cell) >= 0)
+    opened = open_path(path, source, ())
     return replace(opened, sheets=[_melted(sheet, index) for sheet in opened.sheets])
 
 
@@ -30,7 +30,7 @@ def _melted(sheet: Sheet, index: RegionIndex) -> Sheet:
 
     first = next((i for i, name in enumerate(sheet.columns) if index.find(name) >= 0), None)
     if first is None:
-        raise EupasError(f"{sheet.name} is no trip matrix: no row near its top holds region ids.")
+        raise EupasError(f"{sheet.name} is no trip matrix: its header holds no region ids.")
     labels_at = _label_column(sheet, index)
     start = labels_at + 1 if labels_at < first else 0
     data = [
@@ -43,7 +43,7 @@ def _melted(sheet: Sheet, index: RegionIndex) -> Sheet:
             kept = np.array([is_data(label) for label in labels], dtype=bool)
             mixed = len({column.type for column in batch.columns[1:]}) > 1
             cells = [c.cast(pa.string()) if mixed else c for c in batch.columns[1:]]
-            rows, columns = np.divmod(np.arange(kept.sum() * len(data)), max(kept.sum(), 1))[::-1]
+            columns, rows = np.indices((len(data), kept.sum())).reshape(2, -1)
             melted = (
                 pa.array(labels[kept], pa.string()).take(rows),
                 pa.array([sheet.columns[i] for i in data]).take(columns),

@@ -93,16 +93,16 @@ class Placer:
     def _by_coordinates(self, x: Floats, y: Floats) -> Ints:
         found = self._locate(x, y)
         lost = np.flatnonzero(found < 0)
-        self._fit_swapped += np.count_nonzero(self._locate(y[lost], x[lost]) >= 0)
+        self._fit_swapped += int((self._locate(y[lost], x[lost]) >= 0).sum())
         self._take_stock(found, x, y)
         return found
 
     def _take_stock(self, found: Ints, x: Floats, y: Floats) -> None:
-        self._placed += np.count_nonzero(found >= 0)
+        self._placed += int((found >= 0).sum())
         if not self._placed and not self._convert:
             size = np.maximum(np.abs(x), np.abs(y))
-            self._given += np.count_nonzero(size > 0)
-            self._not_degrees += np.count_nonzero(size > 360)
+            self._given += int((size > 0).sum())
+            self._not_degrees += int((size > 360).sum())
 
     def _locate(self, x: Floats, y: Floats) -> Ints:
         lon, lat = self._convert(x, y) if self._convert else (x, y)

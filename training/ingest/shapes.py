@@ -18,6 +18,8 @@ from training.ingest.text import is_text
 
 pyproj.network.set_network_enabled(False)  # type: ignore[attr-defined]
 
+NO_SHAPE = np.array(None)
+
 ToDegrees = Callable[[Floats, Floats], tuple[Floats, Floats]]
 
 _COORDINATE = r"[+-]?\d+(?:[.,]\d+)?"
@@ -80,7 +82,7 @@ def are_polygons(shapes: Array) -> Array:
 
 def inner_points(shapes: Array) -> tuple[Floats, Floats]:
     """A point stands for itself, and any other shape for a point on it. NaN for no shape."""
-    points = np.where(shapely.is_empty(shapes), None, shapes)
+    points = np.where(shapely.is_empty(shapes), NO_SHAPE, shapes)
     others = shapely.get_type_id(points) > shapely.GeometryType.POINT
     points[others] = shapely.point_on_surface(points[others])
     return shapely.get_x(points), shapely.get_y(points)

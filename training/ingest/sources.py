@@ -62,20 +62,17 @@ class Opened:
 
 
 def open_path(
-    path: Path,
-    source: Source,
-    columns: Sequence[str],
-    wanted: Wanted | None = None,
-    prefer_shapes: bool = False,
+    path: Path, source: Source, columns: Sequence[str], prefer_shapes: bool = False
 ) -> Opened:
     """Choose among an archive's members, a workbook's sheets or a package's layers by `columns`."""
     names = {bare(column) for column in columns}
-    wanted = wanted or (lambda cell: bare(cell) in names)
-    found, passed_over = _open_all(path, source, wanted)
+    found, passed_over = _open_all(path, source, lambda cell: bare(cell) in names)
 
     def fit(sheet: Sheet) -> tuple[int, bool, int]:
-        hits = sum(map(sheet.has, columns)) if columns else sum(map(wanted, sheet.columns))
-        return hits, prefer_shapes and bool(sheet.shapes), 0 if hits else len(sheet.columns)
+        hits = sum(map(sheet.has, columns))
+        # With no column to go by, the widest table is the data and the others are notes.
+        width = 0 if hits or sheet.shapes else len(sheet.columns)
+        return hits, (prefer_shapes or not hits) and bool(sheet.shapes), width
 
     best = max(fit(sheet) for _, sheet in found)
     fitting = [(file, sheet) for file, sheet in found if fit(sheet) == best]
@@ -88,7 +85,8 @@ def open_path(
     if layers and len(fitting) > len(files):
         raise AmbiguousError(path.name, "layer", [sheet.part for _, sheet in fitting])
     # Tables in an archive are parts of one whole, but a workbook's sheets are often alternatives.
-    chosen = [next(sheet for owner, sheet in fitting if owner == file) for file in files]
+    firsts = [next(sheet for owner, sheet in fitting if owner == file) for file in files]
+    chosen = [sheet for _, sheet in fitting] if source.sheet else firsts
     read = {sheet.name for sheet in chosen}
     passed_over += [sheet.name for _, sheet in found if sheet.name not in read]
     return Opened([_guarded(sheet) for sheet in chosen], sorted(passed_over))

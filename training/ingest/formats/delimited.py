@@ -160,14 +160,11 @@ def _check_no_rows_in_cells(
     for chunk in (chunk for column in table.columns for chunk in column.chunks):
         if len(chunk) and b"\n" in chunk.buffers()[2].to_pybytes():
             cells += chunk.filter(pc.match_substring(chunk, "\n")).to_pylist()
-    separators = len(layout.header) - 1
+    # In an address or in prose, a space follows the comma.
+    gap = re.compile(f"[{layout.separator}](?! )")
     for cell in cells:
-        inner = cell.split("\n")[1:-1]
-        if (
-            separators
-            and inner
-            and all(line.count(layout.separator) == separators for line in inner)
-        ):
+        widths = {len(gap.split(line)) for line in cell.split("\n")[1:-1]}
+        if widths == {len(layout.header)} != {1}:
             raise _unclosed_quote(file, cell)
 
 

@@ -21,11 +21,7 @@ pyogrio.set_gdal_config_options(
 
 
 def open_layers(file: File, source: Source, wanted: Wanted) -> list[Sheet]:
-    path = str(file.path.absolute())
-    if file.member:
-        path = f"/vsizip/{path}/{file.member}"
-    if file.gzipped:
-        path = f"/vsigzip/{path}"
+    path = _for_gdal(file)
     with _quiet():
         names = [str(name) for name, _ in pyogrio.list_layers(path)]
     if source.layer and source.layer not in names:
@@ -37,8 +33,19 @@ def open_layers(file: File, source: Source, wanted: Wanted) -> list[Sheet]:
     ]
 
 
-def _sheet(name: str, path: str, layer: str, file: File, source: Source) -> Sheet:
-    options = {"layer": layer, "encoding": source.encoding if file.suffix == ".shp" else None}
+def _for_gdal(file: File) -> str | bytes:
+    if file.gzipped:
+        return file.unpacked()
+    # Behind a /vsi prefix, pyogrio does not take the ! ? and # of a name for parts of an address.
+    path = file.path.absolute()
+    return f"/vsizip/{{{path}}}/{file.member}" if file.member else f"/vsisubfile/0,{path}"
+
+
+def _sheet(name: str, path: str | bytes, layer: str, file: File, source: Source) -> Sheet:
+    options = {
+        "layer": None if file.gzipped else layer,
+        "encoding": source.encoding if file.suffix == ".shp" else None,
+    }
     with _quiet():
         info = pyogrio.read_info(path, **options)
     fields = [str(field) for field in info["fields"]]

@@ -54,6 +54,8 @@ class Sheet:
             return found[0]
         if any("\ufffd" in column or "\0" in column for column in self.columns):
             raise not_utf8(self.name, "its header")
+        if name == GEOMETRY:
+            raise EupasError(f"{self.name} is not a layer. Give `place`, to say where a row is.")
         choices = filter(None, self.columns)
         raise EupasError(f"{self.name} has no column {name!r}. {suggest(name, choices)}")
 

@@ -2,6 +2,7 @@
 
 import zipfile
 from collections.abc import Iterator, Sequence
+from fnmatch import fnmatch
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
@@ -21,13 +22,14 @@ from training.ingest.text import clean, fold
 
 
 def open_workbook(file: File, source: Source, wanted: Wanted) -> list[Sheet]:
-    data = file.seekable()
     if file.suffix != ".xls":
-        with zipfile.ZipFile(data) as archive:
+        with zipfile.ZipFile(file.seekable()) as archive:
             check_archive(file.name, archive, whole=True)
     book = CalamineWorkbook.from_object(file.seekable())
     if source.sheet:
-        names = [name for name in book.sheet_names if fold(clean(name)) == fold(source.sheet)]
+        names = [
+            name for name in book.sheet_names if fnmatch(fold(clean(name)), fold(source.sheet))
+        ]
         if not names:
             hint = suggest(source.sheet, book.sheet_names)
             raise EupasError(f"{file.name} has no sheet {source.sheet!r}. {hint}")

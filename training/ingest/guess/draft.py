@@ -1,6 +1,7 @@
 """A commented city.toml, from the first rows of each file."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -103,7 +104,7 @@ def _regions(section: Section, sample: Sample, files: Files, inputs: list[Sample
         section.choose(
             "id", [Option(c.name, f"{len(c.values):,} ids, {c.examples()}") for c in ids]
         )
-        chosen["id"], keys["name"] = ids[0].name, name and name.name
+        chosen["id"], keys["name"] = ids[0].name, name.name if name else None
     for key, value in keys.items():
         if value is not None:
             section.set(key, value)
@@ -141,8 +142,10 @@ def _target(section: Section, others: list[Column], ranked: list[Reading], name:
         return
     section.lines.append("# Each row is an event, and the target is their number in each region.")
     if ranked and ranked[0].place.id and not columns.counts(others):
-        for column in numeric[:1]:
-            section.offer("value", column.name, "instead, if `where` leaves one row per region")
+        for column in [c for c in numeric if c.says(f"value|{re.escape(name.lower())}")][:1]:
+            section.doubt(f"Regions repeat, so rows are counted. Is {column.name!r} the target?")
+            section.offer("value", column.name, "if `where` leaves one row per region")
+            section.offer("count", column.name, "to add it up")
     _count(section, others)
     _offer_filter(section, others)
     section.offer("covers", ["ID", "ID"], "if the file leaves regions out; the others are unknown")

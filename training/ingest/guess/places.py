@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import Literal
 
@@ -45,6 +45,7 @@ class Reading:
     end: End | None
     trust: float
     """Near one for coordinates and names. Numbers can match ids by chance."""
+    caveat: str = ""
 
     @property
     def score(self) -> float:
@@ -53,7 +54,9 @@ class Reading:
     def option(self) -> Option:
         placed = np.count_nonzero(self.found >= 0)
         evidence = f"places {placed:,} of {len(self.found):,} sampled rows"
-        return Option(self.place.id or self.place.model_dump(exclude_none=True), evidence)
+        return Option(
+            self.place.id or self.place.model_dump(exclude_none=True), evidence, self.caveat
+        )
 
 
 def readings(sample: Sample, regions: Regions, id_column: str) -> list[Reading]:
@@ -83,10 +86,12 @@ def _by_point(sample: Sample, regions: Regions) -> Iterator[Reading]:
             continue
         if are_degrees(x[given] / 2, y[given] / 2).mean() > 0.5:
             yield tried(Place(lon=east.name, lat=north.name), east)
-            yield tried(Place(lon=north.name, lat=east.name), east, 0.99)
+            swapped = tried(Place(lon=north.name, lat=east.name), east, 0.99)
+            yield replace(swapped, caveat=f"{east.name!r} and {north.name!r} seem to be swapped.")
             continue
         for rank, crs in enumerate(fitting_crs(x[given], y[given], regions.locator)):
-            yield tried(Place(x=east.name, y=north.name, crs=crs), east, 0.95 - 0.05 * rank)
+            projected = tried(Place(x=east.name, y=north.name, crs=crs), east, 0.99 - 0.05 * rank)
+            yield replace(projected, caveat="The `crs` is a guess. Ask the file's publisher.")
     for column in sample.columns:
         if not column.numeric and _holds_points(column):
             try:
@@ -109,7 +114,8 @@ def _by_id(
         witness = max(witnesses, key=lambda point: point.score).found
         both = (found >= 0) & (witness >= 0)
         agrees = both.any() and np.mean(found[both] == witness[both]) > 0.8
-        return Reading(place, found, end, 1) if agrees else None
+        # The publisher's own ids are preferred to coordinates, which are often blurred.
+        return Reading(place, found, end, 1.02) if agrees else None
     if not column.numeric or all(len(text) > 4 for text in column.values):
         return Reading(place, found, end, 1)
     spread = len(np.unique(matched)) / min(len(regions), len(matched))

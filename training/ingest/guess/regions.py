@@ -32,7 +32,8 @@ def id_and_name(
     name = max(names, key=lambda c: (c.says(_NAME), len(c.values)), default=None)
     scores = {column: _score(column, len(regions.rows), inputs) for column in keys}
     if name:
-        scores[name] -= 1.5  # It matches rows as the name too, so a code makes the better id.
+        # It matches rows as the name too, so any sound code makes a better id.
+        scores[name] = len(name.values) / len(regions.rows) - 0.05
     ranked = sorted(scores, key=scores.__getitem__, reverse=True)
     best, *others = ranked
     rivals = [
@@ -54,6 +55,7 @@ def _score(column: Column, rows: int, inputs: Sequence[Sample]) -> float:
         + any(names_alike(column.name, other.name) for other in theirs)
         + len(column.values) / rows
         + 0.5 * column.says(_ID)
+        - 0.1 * column.says(r"\d")  # Exports number the copies of a column.
         - bool(re.fullmatch(ROW_NUMBER, bare(column.name)))
         - 2 * (column.says(_MEASURE) or (column.fractional and not column.says(_ID)))
     )
@@ -61,9 +63,9 @@ def _score(column: Column, rows: int, inputs: Sequence[Sample]) -> float:
 
 def _match(column: Column, index: RegionIndex) -> float:
     """Near one if the column's values are many different ids."""
-    found = [rows for text, rows in column.values.most_common(500) if index.find(text) >= 0]
-    looked_up = sum(rows for _, rows in column.values.most_common(500))
-    return sum(found) / looked_up * min(1, len(found) / 10)
+    commonest = dict(column.values.most_common(500))
+    found = [rows for text, rows in commonest.items() if index.find(text) >= 0]
+    return sum(found) / sum(commonest.values()) * min(1, len(found) / 10)
 
 
 def _coded(column: Column) -> bool:

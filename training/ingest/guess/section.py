@@ -17,6 +17,7 @@ _MAX_ALTERNATIVES = 4
 class Option:
     value: Value
     evidence: str = ""
+    caveat: str = ""
 
 
 @dataclass
@@ -31,8 +32,9 @@ class Section:
     def offer(self, key: str, value: Value, comment: str = "") -> None:
         self.lines.append("# " + _line(key, value, comment))
 
-    def doubt(self, sentence: str) -> None:
-        self.doubts.append(f"[{self.title}] {sentence}")
+    def doubt(self, sentence: str, detail: str = "") -> None:
+        """The detail is for the terminal. In the file, the lines below show it."""
+        self.doubts.append(f"[{self.title}] {sentence} {detail}".strip())
         self.lines += [f"# {line}" for line in wrap(clean(f"CHECK: {sentence}"), 96)]
 
     def choose(self, key: str, options: Sequence[Option], if_none: str = "") -> None:
@@ -44,7 +46,9 @@ class Section:
         best, *others = options[: 1 + _MAX_ALTERNATIVES]
         if others:
             listed = " or ".join(toml(other.value) for other in others)
-            self.doubt(f"More than one `{key}` fits. Chose {toml(best.value)} over {listed}.")
+            self.doubt(f"More than one `{key}` fits.", f"Chose {toml(best.value)} over {listed}.")
+        if best.caveat:
+            self.doubt(best.caveat)
         self.set(key, best.value, best.evidence)
         for other in others:
             self.offer(key, other.value, other.evidence)

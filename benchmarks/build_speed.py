@@ -1,0 +1,140 @@
+"""`eupas build` on trips given by coordinates, against pandas and geopandas.sjoin.
+
+python -m benchmarks.build_speed                          # 10M trips in CSV
+python -m benchmarks.build_speed --rows 100_000_000 --no-baseline
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+import pyarrow.parquet
+import pyogrio.raw
+import shapely
+
+from model.city_format import load_city
+
+WEST, SOUTH, SIZE = -74.2, 40.5, 0.4
+CHUNK = 250_000
+COLUMNS = ("start_lng", "start_lat", "end_lng", "end_lat")
+SPEC = """
+[regions]
+path = "zones.gpkg"
+id = "zone"
+
+[trips]
+path = "{trips}"
+origin = {{ lon = "start_lng", lat = "start_lat" }}
+destination = {{ lon = "end_lng", lat = "end_lat" }}
+
+[tables.pois]
+path = "places.csv"
+place = "zone"
+category = "kind"
+"""
+
+
+def write_zones(folder: Path, count: int, rng: np.random.Generator) -> None:
+    """Cells with winding borders and about 400 vertices each, like New York's taxi zones."""
+    square = shapely.box(0, 0, 1, 1)
+    seeds = shapely.multipoints(rng.random((count, 2)))
+    cells = shapely.get_parts(shapely.voronoi_polygons(seeds, extend_to=square))
+    width = count**-0.5
+    cells = shapely.segmentize(shapely.intersection(cells, square), width / 100)
+    zones = shapely.transform(
+        cells,
+        lambda xy: (WEST, SOUTH) + SIZE * (xy + np.sin(xy[:, ::-1] * 20 / width) * width / 50),
+    )
+    pyogrio.raw.write(
+        folder / "zones.gpkg",
+        shapely.to_wkb(zones),
+        [np.arange(count)],
+        ["zone"],
+        geometry_type="Polygon",
+        crs="EPSG:4326",
+    )
+    (folder / "places.csv").write_text("zone,kind\n0,bar\n1,school\n")
+
+
+def write_trips(path: Path, rows: int, rng: np.random.Generator) -> None:
+    """Short trips, most near the middle, with a few ends beyond the zones."""
+    schema = pa.schema([(name, pa.float64()) for name in COLUMNS])
+    open_writer = pyarrow.csv.CSVWriter if path.suffix == ".csv" else pyarrow.parquet.ParquetWriter
+    with open_writer(path, schema) as writer:
+        for done in range(0, rows, CHUNK):
+            start = rng.normal(0.5, 0.2, (min(CHUNK, rows - done), 2))
+            end = start + rng.normal(0, 0.06, start.shape)
+            degrees = np.hstack([(WEST, SOUTH) + SIZE * xy for xy in (start, end)]).round(6)
+            writer.write(pa.table(list(degrees.T), schema=schema))
+
+
+def baseline(trips: Path) -> None:
+    """What an analyst would write. It saves its counts beside the trips."""
+    import geopandas
+    import pandas
+
+    zones = geopandas.read_file(trips.with_name("zones.gpkg"))
+    frame = pandas.read_csv(trips) if trips.suffix == ".csv" else pandas.read_parquet(trips)
+    for end in ("start", "end"):
+        xy = geopandas.points_from_xy(frame[f"{end}_lng"], frame[f"{end}_lat"], crs=zones.crs)
+        joined = geopandas.sjoin(geopandas.GeoDataFrame(geometry=xy), zones)
+        frame[end] = joined.loc[~joined.index.duplicated(), "zone"]
+    counts = frame.groupby(["start", "end"]).size().reset_index()
+    np.save(trips.with_name("baseline.npy"), counts.to_numpy(dtype=np.int64))
+
+
+def measure(label: str, *arguments: str | Path) -> float:
+    """Run Python with the arguments, print a row of the table and return the seconds taken."""
+    started = time.perf_counter()
+    process = subprocess.Popen([sys.executable, *arguments], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    seconds = time.perf_counter() - started
+    if status:
+        sys.exit(f"{label} failed.")
+    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
+    print(f"| {label} | {seconds:.1f} | {usage.ru_utime + usage.ru_stime:.1f} | {peak:.2f} |")
+    return seconds
+
+
+def same_counts(folder: Path) -> bool:
+    trips = load_city(folder / "city").trips
+    origins, destinations, counts = np.load(folder / "baseline.npy").T
+    return trips.nnz == len(counts) and np.array_equal(trips[origins, destinations], counts)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--rows", type=int, default=10_000_000)
+    parser.add_argument("--regions", type=int, default=260)
+    parser.add_argument("--format", choices=["csv", "parquet"], default="csv")
+    parser.add_argument("--no-baseline", action="store_true", help="it holds every row in memory")
+    parser.add_argument("--run-baseline", type=Path, help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    if options.run_baseline:
+        baseline(options.run_baseline)
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        folder, rng = Path(scratch), np.random.default_rng(0)
+        trips, spec = folder / f"trips.{options.format}", folder / "city.toml"
+        write_zones(folder, options.regions, rng)
+        write_trips(trips, options.rows, rng)
+        spec.write_text(SPEC.format(trips=trips.name))
+        print(f"{options.rows:,} trips in {options.format}, {options.regions:,} regions\n")
+        print("| Whole process | Seconds | CPU seconds | Peak GB |\n|---|---|---|---|")
+        ours = measure("eupas build", "-m", "eupas", "build", spec, "-o", folder / "city")
+        if not options.no_baseline:
+            theirs = measure("pandas + geopandas.sjoin", __file__, "--run-baseline", trips)
+            if not same_counts(folder):
+                sys.exit("The counts differ.")
+            print(f"\nThe same counts, {theirs / ours:.1f} times as fast.")
+
+
+if __name__ == "__main__":
+    main()
