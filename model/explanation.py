@@ -27,7 +27,7 @@ from model.questions.explanation import (
 )
 from model.questions.prediction import ASSOCIATION, Edit
 
-NODES = 12
+NODES = 6
 """Gauss-Legendre nodes along the path from the baseline."""
 
 BASELINE = (

@@ -1,0 +1,59 @@
+"""How long each computation on a trained model takes, without HTTP or a cache."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from statistics import median
+from timeit import repeat
+from typing import Annotated
+
+import torch
+import typer
+
+from model.attacks.push import push
+from model.attacks.report import report
+from model.checkpoint import load_checkpoint
+from model.city import TRIPS
+from model.devices import pick_device
+from model.explanation import explain
+from model.land_use import land_use
+from model.predictor import Predictor
+from model.questions.explanation import ExplanationRequest
+from model.questions.land_use import LandUseRequest
+from model.questions.prediction import Edit, PredictRequest
+from model.questions.robustness import FgsmRequest, NoiseRequest, PgdRequest, PushRequest
+from model.scenario import simulate
+from model.settings import Device
+
+
+def main(
+    checkpoint: Path, device: Device = "auto", runs: Annotated[int, typer.Option(min=1)] = 5
+) -> None:
+    """Time each default request, after one run to warm up."""
+    loaded, chosen = load_checkpoint(checkpoint), pick_device(device)
+    city, model = loaded.city, (loaded, Predictor.restore(loaded, chosen))
+    region, target = city.ids[len(city) // 2], next(iter(city.targets))
+    edits = [
+        Edit(region_id=region, table=next(iter(city.tables)), add=10),
+        Edit(region_id=region, table=TRIPS, scale=1.2),
+    ]
+    work: dict[str, Callable[[], object]] = {
+        "Scenario": partial(simulate, *model, PredictRequest(target=target, scenario=edits)),
+        "Explanation": partial(
+            explain, *model, ExplanationRequest(region_id=region, target=target)
+        ),
+        "Land use": partial(land_use, loaded, LandUseRequest()),
+        "Push": partial(push, *model, PushRequest(region_id=region)),
+        "Noise report": partial(report, *model, NoiseRequest()),
+        "FGSM report": partial(report, *model, FgsmRequest()),
+        "PGD report": partial(report, *model, PgdRequest()),
+    }
+    print(f"{city.name}, {len(city):,} regions, {chosen}, {torch.get_num_threads()} threads\n")
+    print("| Computation | Median, ms | Slowest, ms |\n|---|---:|---:|")
+    for name, run in work.items():
+        seconds = repeat(run, number=1, repeat=1 + runs)[1:]
+        print(f"| {name} | {1000 * median(seconds):,.0f} | {1000 * max(seconds):,.0f} |")
+
+
+if __name__ == "__main__":
+    typer.run(main)
