@@ -81,7 +81,8 @@ class AdversarialContrast(nn.Module):
         if s.trickster:
             negative = _unit(self.project_negative(trickster(anchors, similarity, s.epsilon)))
         minus, plus = info_nce(_unit(anchors), torch.stack([z, positive]), z, negative, s.tau)
-        return s.alpha * minus + (1 - s.alpha) * plus
+        loss: Tensor = s.alpha * minus + (1 - s.alpha) * plus
+        return loss
 
 
 def _ascent(objective: Callable[[Tensor], Tensor], x: Tensor) -> Tensor:

@@ -36,10 +36,9 @@ class RelationAttention(nn.Module):
         self.out = nn.Linear(d, d)
 
     def forward(self, e: Tensor) -> Tensor:
-        q, k, v = self.qkv(e).unflatten(-1, (3, HEADS, -1)).unbind(2)
-        # K is tiny, and broadcasting beats n * HEADS matrix products of that size.
-        weights = ((q[:, None] * k).sum(-1, keepdim=True) / q.shape[-1] ** 0.5).softmax(1)
-        mixed: Tensor = self.out((weights * v).sum(1).flatten(2))
+        q, k, v = self.qkv(e).unflatten(-1, (3, HEADS, -1)).permute(2, 1, 3, 0, 4)
+        weights = (q @ k.mT / q.shape[-1] ** 0.5).softmax(-1)
+        mixed: Tensor = self.out((weights @ v).permute(2, 0, 1, 3).flatten(2))
         return mixed
 
 

@@ -153,5 +153,5 @@ def _top_k(profile: Tensor, k: int) -> tuple[Tensor, Tensor]:
 def _similarity_to(profile: Tensor, candidates: Tensor) -> Tensor:
     """[N, c], each row's inner products with its candidates [N, c]."""
     step = max(_BLOCK // 8 // (candidates.shape[1] * profile.shape[1]), 1)
-    blocks = zip(profile.split(step), candidates.split(step), strict=True)
+    blocks = zip(torch.split(profile, step), torch.split(candidates, step), strict=True)
     return torch.cat([(profile[others] @ rows[:, :, None])[..., 0] for rows, others in blocks])

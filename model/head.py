@@ -18,7 +18,7 @@ BLOCK = 4096
 class Heads(Frozen):
     """H heads over S support regions. `model.head_fitting` fills the buffers.
 
-    A head's mean is `bias + sum over kernels m and support s of weight[m] k_m(x, s) alpha[s]`.
+    A head's mean is the sum over support s of `(1 + sum over m of weight[m] k_m(x, s)) alpha[s]`.
     """
 
     assignment: Tensor
@@ -27,8 +27,6 @@ class Heads(Frozen):
     """[H, M]."""
     alpha: Tensor
     """[H, S]."""
-    bias: Tensor
-    """[H]."""
     margin: Tensor
     """[H], half the width of the 90% interval, on the warped scale."""
 
@@ -44,7 +42,7 @@ class Heads(Frozen):
         """[N, H], every head's answer on the warped scale."""
         kernels = kernels_for(self.kind, features)
         means = sum(self._term(m, kernel, features) for m, kernel in enumerate(kernels))
-        return means + self.bias
+        return means + self.alpha.sum(1)
 
     def interval(self, prediction: Tensor) -> tuple[Tensor, Tensor]:
         warp, margin = self._warp(), self.margin[self.assignment]
@@ -53,7 +51,7 @@ class Heads(Frozen):
         return lower.minimum(prediction), upper.maximum(prediction)
 
     def _term(self, m: int, kernel: Kernel, features: Mapping[str, Tensor]) -> Tensor:
-        x, support = kernel.inputs(features).double(), self.get_buffer(f"support_{m}")
+        x, support = kernel.inputs(features), self.get_buffer(f"support_{m}")
         coefficients = self.alpha.T * self.weight[:, m]
         if kernel.shape == "linear":
             return x @ (support.T @ coefficients)
@@ -63,7 +61,8 @@ class Heads(Frozen):
 
         if len(x) <= BLOCK:
             return term(x)
-        return torch.cat([checkpoint(term, block, use_reentrant=False) for block in x.split(BLOCK)])
+        blocks = torch.split(x, BLOCK)
+        return torch.cat([checkpoint(term, block, use_reentrant=False) for block in blocks])
 
     def _warp(self) -> Warp:
         return Warp(*(self.get_buffer(f"warp_{f.name}")[self.assignment] for f in fields(Warp)))

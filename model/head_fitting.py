@@ -1,124 +1,142 @@
 """Fits the heads. Whatever a head chooses, it chooses from its own training fold."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
+from functools import cached_property
 
 import torch
 from torch import Tensor
+from torch.linalg import cholesky, solve_triangular
 
-from model.head import BLOCK, Heads
-from model.kernels import Kernel, kernels_for
-from model.settings import Settings
+from model.defence import tampered_features
+from model.evidence import maximise_evidence
+from model.head import Heads
+from model.kernels import Kernel, blend, kernels_for
+from model.predictor import Predictor
 from model.warp import Warp
 
 COVERAGE = 0.9
-EVIDENCE_REGIONS = 512
-STEPS = 20
-PRIOR = 0.3
-"""Precision of the Gaussian prior on each log weight."""
-NOISE = 0.15
+EVIDENCE_REGIONS = 400
+"""Known regions that kernel weights are chosen on."""
+REGIONS_PER_SUPPORT = 8
+"""Past this many known regions for each support point, more add time and no accuracy."""
+_SHRINKAGE = 40
+"""Times `defence`, the noise that a defended head adds to its own estimate of it."""
 
 
 @dataclass(frozen=True)
-class Basis:
-    """M kernels, with each one's inputs [N, F] for every region."""
+class _Head:
+    """One target with one fold held out, and n training regions."""
 
     kernels: Sequence[Kernel]
-    inputs: Sequence[Tensor]
+    support: Sequence[Tensor]
+    features: Mapping[str, Tensor]
+    rows: Tensor
+    fold: Tensor
+    t: Tensor
+    """[n] each: the training regions, their own folds, and their warped values."""
+    weight: Tensor
+    noise: Tensor
+    warp: dict[str, Tensor]
 
-    def gram(self, rows: Tensor, columns: Tensor) -> Tensor:
-        """[M, rows, columns]."""
-        pairs = zip(self.kernels, self.inputs, strict=True)
-        return torch.stack([kernel(x[rows], x[columns]) for kernel, x in pairs])
+    def columns(self, features: Mapping[str, Tensor]) -> Tensor:
+        """[n, S]."""
+        inputs = [kernel.inputs(features)[self.rows] for kernel in self.kernels]
+        return blend(self.kernels, self.weight, inputs, self.support)
+
+    def error(self, features: Mapping[str, Tensor]) -> Tensor:
+        """What an attacker of the undefended head would raise."""
+        alpha = self._alpha(self._ridge(self._whitened(self.features), self.t))
+        return (self.columns(features) @ alpha - self.t).abs().sum()
+
+    def fit(self, features: Mapping[str, Tensor]) -> dict[str, Tensor]:
+        """This head's part of each buffer of `Heads`, learned from the given features.
+
+        The margin comes from holding out each training fold in turn, as this head's own fold is
+        held out. Leaving out single regions gives too narrow a one where folds are districts.
+        """
+        phi = self._whitened(features)
+        clean = phi if features is self.features else self._whitened(self.features)
+        inner = (self.fold == number for number in self.fold.unique())
+        errors = torch.cat([self.t[i] - clean[i] @ self._ridge(phi[~i], self.t[~i]) for i in inner])
+        level = min(1.0, COVERAGE * (1 + 1 / len(errors)))
+        return self.warp | {
+            "weight": self.weight,
+            "alpha": self._alpha(self._ridge(phi, self.t)),
+            "margin": errors.abs().quantile(level),
+        }
+
+    @cached_property
+    def _root(self) -> Tensor:
+        own = blend(self.kernels, self.weight, self.support, self.support)
+        return cholesky(own + 1e-6 * torch.eye(len(own)).to(own)).T
+
+    def _whitened(self, features: Mapping[str, Tensor]) -> Tensor:
+        """Ridge regression on these [n, S] is the subset of regressors.
+
+        With every region in the support, that is the Gaussian process itself.
+        """
+        phi: Tensor = solve_triangular(self._root, self.columns(features), upper=True, left=False)
+        return phi
+
+    def _ridge(self, phi: Tensor, t: Tensor) -> Tensor:
+        gram = phi.T @ phi
+        gram.diagonal().add_(self.noise)
+        return torch.cholesky_solve(phi.T @ t[:, None], cholesky(gram))[:, 0]
+
+    def _alpha(self, beta: Tensor) -> Tensor:
+        alpha: Tensor = solve_triangular(self._root, beta[:, None], upper=True)[:, 0]
+        return alpha
 
 
-@torch.no_grad()
-def fit_heads(
-    features: Mapping[str, Tensor], observed: Tensor, folds: Tensor, settings: Settings
-) -> Heads:
-    """One head for each column of observed [N, T] and each fold in its column of folds [N, T]."""
+def fit_heads(predictor: Predictor, features: Mapping[str, Tensor], folds: Tensor) -> Heads:
+    """One head for each target and each fold in its column of folds [N, T]."""
+    settings = predictor.settings
     kernels = kernels_for(settings.head, features)
-    basis = Basis(kernels, [kernel.inputs(features).double() for kernel in kernels])
     generator = torch.Generator().manual_seed(settings.seed)
-    shuffled = torch.randperm(len(observed), generator=generator).to(observed.device)
-    support = shuffled[: settings.exact_regions]
+    shuffled = torch.randperm(len(folds), generator=generator).to(folds)
+    support = [kernel.inputs(features)[shuffled[: settings.exact_regions]] for kernel in kernels]
 
-    masks, warps, values, weights, assignment = [], [], [], [], []
-    for y, fold in zip(observed.T, folds.T, strict=True):
-        names, head = fold.unique(return_inverse=True)
-        train = (fold != names[:, None]) & ~y.isnan()
-        warp = Warp.fit(y, train, curved=settings.head != "ridge")
-        t = warp.forward(y).where(train, 0)
-        sample = shuffled[~y[shuffled].isnan()][:EVIDENCE_REGIONS]
-        weights.append(
-            _maximise_evidence(basis.gram(sample, sample), t[:, sample], train[:, sample])
-        )
-        assignment.append(head + sum(len(mask) for mask in masks))
-        masks.append(train)
-        warps.append(warp)
-        values.append(t)
-    weight, noise = torch.cat(weights).split([len(kernels), 1], 1)
-    alpha, margin = _solve(basis, support, weight, noise, torch.cat(values), torch.cat(masks))
+    def heads_of(y: Tensor, fold: Tensor) -> Iterator[_Head]:
+        known = shuffled[~y[shuffled].isnan()][: REGIONS_PER_SUPPORT * settings.exact_regions]
+        train = fold[known] != fold.unique()[:, None]
+        warp = Warp.fit(y[known], train, curved=settings.head != "ridge")
+        t, few = warp.forward(y[known]).where(train, 0), slice(EVIDENCE_REGIONS)
+        inputs = [kernel.inputs(features)[known[few]] for kernel in kernels]
+        gram = torch.stack([kernel(x, x) for kernel, x in zip(kernels, inputs, strict=True)])
+        for h, weight in enumerate(maximise_evidence(gram, t[:, few], train[:, few])):
+            rows, noise = known[train[h]], weight[-1] * (1 + _SHRINKAGE * settings.defence)
+            own = {f"warp_{f.name}": getattr(warp, f.name)[h, 0] for f in fields(warp)}
+            yield _Head(
+                kernels,
+                support,
+                features,
+                rows,
+                fold[rows],
+                t[h, train[h]],
+                weight[:-1],
+                noise,
+                own,
+            )
 
-    buffers = {"assignment": torch.stack(assignment, 1), "weight": weight, "alpha": alpha}
-    buffers |= {"bias": alpha.sum(1), "margin": margin}
-    buffers |= {f"support_{m}": x[support] for m, x in enumerate(basis.inputs)}
-    for field in fields(Warp):
-        buffers[f"warp_{field.name}"] = torch.cat([getattr(w, field.name) for w in warps])[:, 0]
-    heads = Heads(settings.head)
-    for name, buffer in buffers.items():
-        heads.register_buffer(name, buffer.contiguous())
-    return heads
+    heads: list[_Head] = []
+    assignment = []
+    for y, fold in zip(
+        torch.tensor(predictor.city.observed.T).to(folds.device), folds.T, strict=True
+    ):
+        assignment.append(len(heads) + fold.unique(return_inverse=True)[1])
+        heads += heads_of(y, fold)
+    seen = (
+        tampered_features(predictor, [head.error for head in heads], settings.defence)
+        if settings.defence
+        else [features] * len(heads)
+    )
+    parts = [head.fit(x) for head, x in zip(heads, seen, strict=True)]
 
-
-def _maximise_evidence(gram: Tensor, t: Tensor, train: Tensor) -> Tensor:
-    """Kernel weights and noise [H, M + 1] by marginal likelihood (Rasmussen and Williams, Eq. 5.9).
-
-    gram [M, n, n]; t and train [H, n]. Held-out regions become rows of the identity.
-    """
-    m, n = len(gram), gram.shape[1]
-    spread = (gram.diagonal(dim1=1, dim2=2).mean(1) - gram.mean((1, 2))).clamp(min=1e-3)
-    eye = torch.eye(n, device=gram.device, dtype=gram.dtype)
-    parts = torch.cat([gram / spread[:, None, None], eye[None]]).flatten(1)
-    both = train[:, :, None] & train[:, None]
-    start = gram.new_tensor([1 / m] * m + [NOISE]).log()
-    theta = start.repeat(len(t), 1)
-    optimiser = torch.optim.Adam([theta], betas=(0.7, 0.95))
-    for step in range(STEPS):
-        w = theta.exp()
-        covariance = ((w @ parts).view(-1, n, n) + 1).where(both, eye)
-        inverse = torch.cholesky_inverse(torch.linalg.cholesky(covariance))
-        alpha = inverse @ t[..., None]
-        slope = (inverse.baddbmm(alpha, alpha.mT, alpha=-1) * both).flatten(1) @ parts.T
-        theta.grad = slope * w / 2 + PRIOR * (theta - start)
-        optimiser.param_groups[0]["lr"] = 0.25 * (1 - 0.8 * step / STEPS)
-        optimiser.step()
-    return theta.exp() / torch.cat([spread, spread.new_ones(1)])
-
-
-def _solve(
-    basis: Basis, support: Tensor, weight: Tensor, noise: Tensor, t: Tensor, train: Tensor
-) -> tuple[Tensor, Tensor]:
-    """Coefficients [H, S] and interval margins [H], by the subset of regressors.
-
-    That is ridge regression on the whitened kernel columns of the support, and equals the
-    Gaussian process when the support holds every region.
-    """
-    alphas, margins = [], []
-    own = basis.gram(support, support)
-    eye = torch.eye(len(support), device=own.device, dtype=own.dtype)
-    for w, s2, y, mask in zip(weight, noise, t, train, strict=True):
-        root = torch.linalg.cholesky(torch.tensordot(w, own, 1) + 1 + 1e-6 * eye)
-        rows = mask.nonzero()[:, 0]
-        columns = torch.cat(
-            [torch.tensordot(w, basis.gram(b, support), 1) + 1 for b in rows.split(BLOCK)]
-        )
-        phi = torch.linalg.solve_triangular(root.T, columns, upper=True, left=False)
-        factor = torch.linalg.cholesky(phi.T @ phi + s2 * eye)
-        beta = torch.cholesky_solve(phi.T @ y[rows, None], factor)
-        leverage = torch.linalg.solve_triangular(factor, phi.T, upper=False).square().sum(0)
-        left_out = (y[rows] - (phi @ beta)[:, 0]) / (1 - leverage)
-        level = min(1.0, COVERAGE * (1 + 1 / len(rows)))
-        margins.append(left_out.abs().quantile(level, interpolation="higher"))
-        alphas.append(torch.linalg.solve_triangular(root.T, beta, upper=True)[:, 0])
-    return torch.stack(alphas), torch.stack(margins)
+    fitted = Heads(settings.head)
+    fitted.register_buffer("assignment", torch.stack(assignment, 1))
+    for name in parts[0]:
+        fitted.register_buffer(name, torch.stack([part[name] for part in parts]))
+    for m, x in enumerate(support):
+        fitted.register_buffer(f"support_{m}", x)
+    return fitted

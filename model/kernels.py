@@ -1,6 +1,7 @@
 """The kernels that a head blends."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 import torch
@@ -16,7 +17,7 @@ class Kernel(NamedTuple):
 
     def inputs(self, features: Mapping[str, Tensor]) -> Tensor:
         x = torch.cat([features[group] for group in self.groups], 1)
-        return x / (self.length * len(self.groups) ** 0.5)
+        return x.double() / (self.length * math.sqrt(len(self.groups)))
 
     def __call__(self, x: Tensor, z: Tensor) -> Tensor:
         """[n, m], between the inputs x [n, F] and z [m, F]."""
@@ -28,6 +29,16 @@ class Kernel(NamedTuple):
         return (-(squared.clamp(min=0) + 1e-3).sqrt()).exp()
 
 
+def blend(
+    kernels: Sequence[Kernel], weight: Tensor, x: Sequence[Tensor], z: Sequence[Tensor]
+) -> Tensor:
+    """[n, m], a head's covariance: a constant, and each kernel by its weight."""
+    total = weight.new_ones(())
+    for kernel, w, a, b in zip(kernels, weight, x, z, strict=True):
+        total = total.addcmul(kernel(a, b), w)
+    return total
+
+
 def kernels_for(head: str, features: Mapping[str, Tensor]) -> list[Kernel]:
     """Every group has unit spread, so one length serves every city."""
     if head == "ridge":
@@ -35,10 +46,13 @@ def kernels_for(head: str, features: Mapping[str, Tensor]) -> list[Kernel]:
     tables = [group for group in features if group.startswith("table_")]
     on_embedding = [Kernel("linear", (EMBEDDING,)), Kernel("smooth", (EMBEDDING,), 1.5)]
     on_counts = [
-        *(Kernel("linear", (group,)) for group in ("volume", *tables, "flows", "heavy")),
-        Kernel("smooth", ("volume", *tables, "flows"), 2.0),
-        Kernel("smooth", ("partners",), 1.0),
+        *(Kernel("linear", (group,)) for group in ("volume", *tables, "log_flows", "root_flows")),
+        Kernel("smooth", ("volume", *tables, "log_flows"), 2.0),
+        Kernel("smooth", ("mix",)),
     ]
     if "place" in features:
+        on_counts += [Kernel("linear", ("density",)), Kernel("smooth", ("density",))]
         on_counts.append(Kernel("rough", ("place",), 0.5))
+    else:
+        on_counts.append(Kernel("smooth", ("partners",)))
     return {"full": on_counts + on_embedding, "counts": on_counts, "embedding": on_embedding}[head]

@@ -40,7 +40,8 @@ class MvureEncoder(nn.Module):
             e = e.index_select(1, rows)
         if not self.joint:
             return Encoding(e.mean(0), e, e, e)
-        scores = (self.query(e)[:, None] * self.key(e)).sum(-1, keepdim=True) / e.shape[-1] ** 0.5
-        shared = e.lerp((scores.softmax(1) * e).sum(1), self.mix)
+        own = e.transpose(0, 1)
+        weights = (self.query(own) @ self.key(own).mT / e.shape[-1] ** 0.5).softmax(-1)
+        shared = e.lerp((weights @ own).transpose(0, 1), self.mix)
         fused = (self.weight(shared).mean(1, keepdim=True).softmax(0) * shared).sum(0)
         return Encoding(fused, e, shared, (shared + fused) / 2)

@@ -19,7 +19,7 @@ from model.kernels import EMBEDDING
 from model.mvure_encoder import MvureEncoder
 from model.settings import Settings
 
-EMBEDDING_NORM = 1.5
+EMBEDDING_NORM = 2.0
 """Root mean square length. It suits a ridge regression at its usual penalty of 1."""
 
 

@@ -16,7 +16,7 @@ class Settings(BaseModel):
 
     model: str = "eupas"
     seed: int = Field(0, ge=0, lt=2**32)
-    epochs: int = Field(200, ge=1, le=100_000)
+    epochs: int = Field(150, ge=1, le=100_000)
     learning_rate: float = Field(0.005, gt=0)
     one_cycle: bool = True
 
@@ -36,8 +36,7 @@ class Settings(BaseModel):
     alpha: float = Field(0.5, ge=0, le=1)
     beta: float = Field(0.15, ge=0, le=1)
     mu: float = Field(1e-6, ge=0)
-    geography_weight: float = Field(1.0, ge=0)
-    reconstruction_weight: float = Field(1.0, ge=0)
+    summary_weight: float = Field(2.0, ge=0)
 
     augmentation: bool = True
     supervised: bool = True
@@ -50,9 +49,9 @@ class Settings(BaseModel):
     """MVURE without its category tables."""
 
     head: Literal["full", "counts", "embedding", "ridge"] = "full"
-    """What the head sees. `ridge` is linear in the embedding and in the target, as in the papers."""
-    defence: float = Field(0.0, ge=0, le=1000)
-    """The weight of the head's sensitivity to tampered counts, against its error."""
+    """What the head sees. `ridge` is the papers': linear in the embedding and in the target."""
+    defence: float = Field(0.06, ge=0, le=0.5)
+    """The epsilon of the attack that the heads are trained under."""
 
     exact_regions: int = Field(1024, ge=8, le=8192)
     """Cities up to this size are handled exactly, and larger ones through samples of this size."""
@@ -64,8 +63,7 @@ _PAPER: dict[str, Any] = {
     "one_cycle": False,
     "dimensions": 144,
     "edge_ramp": 1e-4,
-    "geography_weight": 1.0,
-    "reconstruction_weight": 0.0,
+    "summary_weight": 0.0,
     "head": "ridge",
     "defence": 0.0,
 }

@@ -24,7 +24,11 @@ def mobility_loss(source: Tensor, target: Tensor, trips: Tensor, per_trip: bool 
     """
     logits, loss = source @ target.T, trips.new_zeros(())
     for dim in (0, 1):
-        p = normalize(trips, 1, (0, 1)) if per_trip else normalize(trips, 1, dim) / len(trips)
+        p = (
+            trips / trips.sum().clamp(min=1e-12)
+            if per_trip
+            else normalize(trips, 1, dim) / len(trips)
+        )
         loss = loss - (p * logits.log_softmax(dim)).sum()
     return loss
 

@@ -6,8 +6,8 @@ from typing import Self
 import torch
 from torch import Tensor
 
-POWER = 1 / 3
-_SHIFT = 0.01
+POWER = 0.3
+_SHIFT = 0.001
 """Of the mean. It keeps the slope finite at zero."""
 
 
@@ -29,7 +29,7 @@ class Warp:
 
     @classmethod
     def fit(cls, y: Tensor, train: Tensor, curved: bool) -> Self:
-        """One warp [H, 1] for each row of the mask `train` [H, n], from its values of y [n] alone."""
+        """One warp [H, 1] for each row of the mask `train` [H, n], from those values of y [n]."""
         seen = y.where(train, torch.nan)
         signed = (seen < 0).any(1, keepdim=True)
         zero = seen.new_zeros(signed.shape)

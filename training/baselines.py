@@ -33,7 +33,8 @@ def neighbours_mean(neighbours: csr_array, y: Floats, fold: Ints) -> Floats:
 
     def predict(train: Array, held_out: Array) -> Array:
         total, count = neighbours @ np.where(train, y, 0), neighbours @ train
-        return np.where(count > 0, total / count.clip(1), y[train].mean())[held_out]
+        means: Array = np.where(count > 0, total / count.clip(1), y[train].mean())[held_out]
+        return means
 
     return cross_fit(y, fold, predict)
 

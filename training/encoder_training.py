@@ -18,9 +18,10 @@ _WARM_UP = 3
 
 def train_encoder(predictor: Predictor, progress: Callable[[float], None]) -> None:
     settings, counts = predictor.settings, predictor.counts
-    x, graphs = encoder_input(predictor.features(counts)), predictor.graphs(counts)
+    features, graphs = predictor.features(counts), predictor.graphs(counts)
+    x = encoder_input(features)
     objective = (
-        EupasObjective(x.shape[1], settings) if settings.encoder == "eupas" else MvureObjective()
+        EupasObjective(features, settings) if settings.encoder == "eupas" else MvureObjective()
     )
     rate = x.new_zeros(())
     optimiser = torch.optim.Adam(
@@ -35,8 +36,7 @@ def train_encoder(predictor: Predictor, progress: Callable[[float], None]) -> No
 
     def step() -> Tensor:
         batch = next(stream)
-        inputs = x if batch.rows is None else x[batch.rows]
-        loss: Tensor = objective(predictor.encoder(x, graphs, batch.rows), inputs, batch, generator)
+        loss: Tensor = objective(predictor.encoder(x, graphs, batch.rows), batch, generator)
         optimiser.zero_grad()
         torch.autograd.backward(loss)
         optimiser.step()

@@ -10,7 +10,7 @@ FOLDS = 5
 
 
 def random_folds(city: City) -> Ints:
-    """[N, T]. Benchmarks keep the papers' order. Users' files often come sorted, so are shuffled."""
+    """[N, T]. Benchmarks keep the papers' order. Other cities often come sorted, so shuffle."""
     n = len(city)
     order = np.arange(n) if city.benchmark else np.random.default_rng(0).permutation(n)
     folds = np.full(city.observed.shape, FOLDS)

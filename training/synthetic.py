@@ -18,7 +18,7 @@ _KM_PER_DEGREE = 111.0
 _MIDDLE = (-30.0, 0.5)  # Open sea, so that nobody takes it for a real place.
 
 # Expected count in one region of each kind.
-_POIS = {
+_POIS: dict[str, tuple[float, ...]] = {
     "office": (30, 6, 2, 5, 6, 1),
     "bank": (9, 2, 1, 1, 1, 0.3),
     "hotel": (7, 4, 0.3, 1, 0.3, 1),
@@ -34,7 +34,7 @@ _POIS = {
     "warehouse": (0.4, 0.6, 0.3, 0.2, 14, 0.2),
     "transit stop": (9, 6, 4, 4, 2, 2),
 }
-_LAND_USE = {
+_LAND_USE: dict[str, tuple[float, ...]] = {
     "housing": (15, 40, 120, 35, 8, 30),
     "commerce": (70, 50, 10, 8, 12, 4),
     "industry": (2, 4, 2, 1, 60, 1),

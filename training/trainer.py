@@ -40,8 +40,7 @@ def train(
     def cross_fit(folds: Ints) -> tuple[Heads, HeldOut]:
         if not city.targets:
             return predictor.heads, HeldOut(folds, city.observed, city.observed, city.observed)
-        observed = torch.tensor(city.observed, device=device)
-        heads = fit_heads(features, observed, torch.tensor(folds, device=device), settings)
+        heads = fit_heads(predictor, features, torch.tensor(folds, device=device))
         prediction = heads(features)
         answers = (x.numpy(force=True) for x in (prediction, *heads.interval(prediction)))
         return heads, HeldOut(folds, *answers)
