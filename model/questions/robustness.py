@@ -64,7 +64,7 @@ class _Budget(Request):
 
 
 class Descent(_Tampering, _Budget):
-    steps: int = Field(5, ge=1, le=2_000)
+    steps: int = Field(4, ge=1, le=2_000)
     """Gradient steps in each run. The first run begins with FGSM's step."""
     step_size: float = Field(2, gt=0, le=2)
     """In units of each count's budget, so 2 crosses from edge to edge. It shrinks over a run."""
