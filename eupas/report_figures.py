@@ -35,7 +35,7 @@ def outlines(city: City) -> Outlines | None:
         return None
     west, south, east, north = shapely.total_bounds(city.geography.shapes)
     stretch = np.array([np.cos(np.radians((south + north) / 2)), -1])
-    span = abs((east - west, north - south) * stretch)
+    span = abs(stretch) * (east - west, north - south)
     zoom = MAP_SIZE / span.max()
     flat = shapely.transform(
         city.geography.shapes, lambda points: (points - (west, north)) * stretch * zoom
@@ -59,7 +59,7 @@ def shade(shifts: Mapping[str, float]) -> tuple[dict[str, str], float]:
 
 
 def curve(xs: Sequence[float], ys: Sequence[float]) -> Curve:
-    right, top = max(xs) or 1, _round_up(max(ys) or 1)
+    right, top = _round_up(max(xs) or 1), _round_up(max(ys) or 1)
     return Curve([(x / right, y / top) for x, y in zip(xs, ys, strict=True)], right, top)
 
 

@@ -48,7 +48,7 @@ export const landUse = () => once("clusters/land-use", { query: { k: view.k || n
 export function report() {
   const path = `robustness/${quote(view.method || "pgd")}`;
   const body = { epsilon: Number(view.epsilon) };
-  const answer = once(path, { body }, () => ask(path, { body, onjob: (job) => answer.onjob?.(job) }));
+  const answer = once(path, { body, onjob: (job) => answer.onjob?.(job) });
   return answer;
 }
 

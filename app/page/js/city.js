@@ -8,8 +8,8 @@ export const city = {};
 
 export async function openCity() {
   const [card, { features }] = await Promise.all([ask("model"), ask("regions.geojson")]);
-  const names = new Map(features.map(({ id, properties }) => [id, properties.name || `Region ${id}`]));
-  Object.assign(city, card, { features, names });
+  const names = features.map(({ id, properties }) => [id, properties.name || `Region ${id}`]);
+  Object.assign(city, card, { features, names: new Map(names) });
 }
 
 /** The target on show. Undefined in a city that has none. */

@@ -21,7 +21,7 @@ async function records(layer) {
     name,
     ...(city.synthetic && { synthetic: true }),
     ...(rows && { target: target(), ...rows.get(id) }),
-    ...(layer.name !== "predicted" && { [layer.name]: layer.values.get(id) }),
+    [layer.column]: layer.values.get(id),
   }));
 }
 

@@ -3,22 +3,23 @@
 import * as answers from "./answers.js";
 import { city, target } from "./city.js";
 import { PLUM, RUST, TEAL, diverging, groups, ripple, sequential } from "./scales.js";
-import { view } from "./view.js";
+import { edits, view } from "./view.js";
 import { number, plain, signed, title } from "./words.js";
 
-const column = (rows, pick) => new Map([...rows].map(([id, row]) => [id, pick(row)]));
-const ordered = (values, scale, ...rest) => ({ values, scale: scale([...values.values()], ...rest) });
+const pluck = (rows, pick) => new Map([...rows].map(([id, row]) => [id, pick(row)]));
+const scaled = (values, scale, ramp) => ({ values, scale: scale([...values.values()], ramp) });
 
 /** Predicted and recorded values share one scale, which a scenario leaves alone. */
 async function level(answer, pick) {
   const [baseline, { rows }] = await Promise.all([answers.baseline(), answer]);
   const scale = sequential(baseline.predictions.map((row) => row.prediction), TEAL);
-  return { values: column(rows, pick), scale };
+  return { values: pluck(rows, pick), scale };
 }
 
 const LAYERS = {
   predicted: async () => ({
-    title: `Predicted ${plain(target())}${view.scenario ? ", in your scenario" : ""}`,
+    title: `Predicted ${plain(target())}${edits().length ? ", in your scenario" : ""}`,
+    column: "prediction",
     hint: "What each region's trips and places suggest.",
     ...(await level(answers.scenario(), (row) => row.prediction)),
   }),
@@ -31,34 +32,35 @@ const LAYERS = {
     title: `${title(target())}: recorded minus predicted`,
     hint: "Orange regions record more than their profile suggests, and blue ones less.",
     format: signed,
-    ...ordered(column((await answers.baseline()).rows, residual), diverging),
+    ...scaled(pluck((await answers.baseline()).rows, residual), diverging),
   }),
   uncertainty: async () => ({
     title: `${title(target())}: width of the likely range`,
     hint: "The darker the region, the less sure the prediction.",
-    ...ordered(column((await answers.baseline()).rows, (r) => r.upper - r.lower), sequential, PLUM),
+    ...scaled(pluck((await answers.baseline()).rows, (r) => r.upper - r.lower), sequential, PLUM),
   }),
   clusters: async () => ({
     title: "Land-use clusters",
+    column: "cluster",
     hint: "Regions in one cluster are used in similar ways.",
     values: new Map((await answers.landUse()).assignments.map((a) => [a.region_id, a.cluster])),
     scale: groups,
     format: (cluster) => `Cluster ${cluster}`,
-    label: String,
+    labelled: true,
   }),
   async vulnerability() {
     const task = answers.taskOf(await answers.report());
     return {
       title: task.target ? `${title(task.target)}: shift under stress` : "Shift under stress",
       hint: "How far bad data moved each region's answer in the stress test.",
-      ...ordered(column(Object.entries(task.shifts), Math.abs), sequential, RUST),
+      ...scaled(pluck(Object.entries(task.shifts), Math.abs), sequential, RUST),
     };
   },
   change: async () => ({
     title: `${title(target())}: change in your scenario`,
     hint: "Orange predictions rise and blue ones fall. An association, not a cause.",
     format: signed,
-    ...ordered(column((await answers.scenario()).rows, (row) => row.change), ripple),
+    ...scaled(pluck((await answers.scenario()).rows, (row) => row.change), ripple),
   }),
 };
 
@@ -74,7 +76,7 @@ export function layerChoices() {
     predicts && ["uncertainty", "Uncertainty"],
     ["clusters", "Clusters"],
     ["vulnerability", "Vulnerability"],
-    predicts && view.scenario && ["change", "Scenario"],
+    predicts && edits().length > 0 && ["change", "Scenario"],
   ].filter(Boolean);
 }
 
@@ -85,6 +87,6 @@ export function layerName() {
 
 export async function currentLayer() {
   const name = layerName();
-  const layer = { name, format: number, ...(await LAYERS[name]()) };
+  const layer = { name, column: name, format: number, ...(await LAYERS[name]()) };
   return { ...layer, describe: (id) => layer.format(layer.values.get(id)) };
 }

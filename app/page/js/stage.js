@@ -9,7 +9,7 @@ import { showMap } from "./map/map.js";
 import { UNKNOWN } from "./scales.js";
 import { regionTable } from "./table.js";
 import { view, watch } from "./view.js";
-import { compact } from "./words.js";
+import { brief } from "./words.js";
 
 export const mapped = () => city.has_polygons && view.show !== "table";
 
@@ -35,20 +35,17 @@ function draw() {
 function legend(layer) {
   const values = [...layer.values.values()];
   return [
-    h("h3", layer.title),
-    layer.scale.breaks ? ramp(layer.scale) : keys(layer.scale, values),
+    h("div", h("h3", layer.title), h("p.hint", layer.hint)),
+    h("div.key", layer.scale.breaks ? ramp(layer.scale) : keys(layer.scale, values)),
     values.includes(null) && h("p.hint", swatch(UNKNOWN), "Unknown"),
-    h("p.hint", layer.hint),
     downloads(layer),
   ];
 }
 
-const tick = (edge) => compact(Math.abs(edge) === Number.MIN_VALUE ? 0 : edge).replace("-", "−");
-
 const ramp = ({ colours, breaks }) =>
   h("div",
     h("div.ramp", colours.map((background) => h("i", { style: { background } }))),
-    h("div.ticks", breaks.map((edge) => h("span", tick(edge)))));
+    h("div.ticks", breaks.map((edge) => h("span", brief(edge)))));
 
 const keys = (scale, values) =>
   h("div.row", [...new Set(values)].sort((a, b) => a - b)

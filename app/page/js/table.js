@@ -12,13 +12,13 @@ const collator = new Intl.Collator("en", { numeric: true });
 export async function regionTable(layer) {
   const columns = [
     { heading: "Region", value: (id) => city.names.get(id), cell: name },
-    ...(target() ? figures((await answers.baseline()).rows) : []),
+    ...(target() ? figures((await answers.scenario()).rows) : []),
     {
       heading: layer.title,
       value: (id) => layer.values.get(id),
       cell: (id) => [layer.describe(id), swatch(layer.scale.colour(layer.values.get(id)))],
     },
-  ].filter(({ layer: same }) => same !== layer.name);
+  ].filter(({ key }) => key !== layer.column);
   const ids = [...city.names.keys()];
   const [body, range] = [h("tbody"), h("span.hint", { role: "status" })];
   const back = h("button", { onclick: () => turn(first - PAGE) }, "Previous");
@@ -56,14 +56,14 @@ export async function regionTable(layer) {
 const name = (id) => h("button.link", { onclick: () => select(id) }, city.names.get(id));
 
 function figures(rows) {
-  const figure = (heading, key, layer) => {
+  const figure = (heading, key) => {
     const value = (id) => rows.get(id)[key];
-    return { heading, layer, value, cell: (id) => number(value(id)) };
+    return { heading, key, value, cell: (id) => number(value(id)) };
   };
   return [
-    figure("Recorded", "observed", "observed"),
+    figure("Recorded", "observed"),
     figure("Likely from", "lower"),
     figure("Likely to", "upper"),
-    figure("Predicted", "prediction", "predicted"),
+    figure("Predicted", "prediction"),
   ];
 }

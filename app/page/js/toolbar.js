@@ -46,6 +46,4 @@ function switches(node, choices, chosen, choose) {
       h("button", { value, onclick: () => choose(value) }, label)));
   }
   for (const button of node.children) button.ariaPressed = button.value === chosen;
-  const pressed = node.querySelector("[aria-pressed=true]");
-  node.scrollLeft = (pressed?.offsetLeft ?? 0) - node.clientWidth / 2;
 }

@@ -3,14 +3,17 @@
 const formatter = (settings) => new Intl.NumberFormat("en", settings).format;
 const whole = formatter({ maximumFractionDigits: 0 });
 const precise = formatter({ maximumSignificantDigits: 3 });
+const compact = formatter({ notation: "compact", maximumSignificantDigits: 3 });
 
-export const compact = formatter({ notation: "compact", maximumSignificantDigits: 3 });
-export const percent = formatter({ style: "percent", maximumSignificantDigits: 2 });
+export const percent = formatter({ style: "percent", maximumFractionDigits: 1 });
 
 export function number(value) {
   if (value == null) return "unknown";
   return (Math.abs(value) >= 100 ? whole : precise)(value || 0).replace("-", "−");
 }
+
+/** For a legend, where room is short. */
+export const brief = (value) => (Math.abs(value) < 1e5 ? number(value) : compact(value));
 
 export const signed = (value) => (value > 0 ? "+" : "") + number(value);
 

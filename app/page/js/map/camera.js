@@ -1,7 +1,7 @@
 // Which part of the city's plane is on the canvas.
 
 const MAX_ZOOM = 400;
-const FILL = 0.9;
+const FILL = 0.92;
 
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 

@@ -19,6 +19,9 @@ export function showMap(layer) {
   painter.paint();
 }
 
+/** Outlines a region that is being pointed at in a list. */
+export const highlight = (id) => painter?.mark({ hovered: shapes.get(id) });
+
 function start(plane) {
   shapes = plane.shapes;
   camera = new Camera(canvas, plane);
@@ -87,7 +90,8 @@ function reveal(shape) {
 async function markSelected() {
   const selected = shapes.get(view.region);
   const opening = !painter.layer;
-  painter.mark({ selected, similar: [] });
+  painter.mark({ selected, similar: [], hovered: null });
+  put(tip);
   if (!selected) return;
   if (!opening || !view.camera) reveal(selected);
   // The side panel asks for the same answer, and reports it if that fails.

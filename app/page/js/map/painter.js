@@ -1,7 +1,7 @@
 // Draws the map. The coloured regions are kept as a picture, so that hovering costs one copy and
 // a large city is drawn again only once the camera rests.
 
-import { overlap } from "./shapes.js";
+import { contains, overlap } from "./shapes.js";
 
 const DRAWN_LIVE = 1000;
 const REST_MS = 120;
@@ -27,18 +27,14 @@ export class Painter {
 
   mark(marks) {
     Object.assign(this.marks, marks);
-    this.#schedule(() => this.#compose());
+    cancelAnimationFrame(this.#frame);
+    this.#frame = requestAnimationFrame(() => this.#compose());
   }
 
   moved() {
     clearTimeout(this.#rest);
     this.#rest = setTimeout(() => this.paint(), this.shapes.size > DRAWN_LIVE ? REST_MS : 0);
     this.mark({});
-  }
-
-  #schedule(draw) {
-    cancelAnimationFrame(this.#frame);
-    this.#frame = requestAnimationFrame(draw);
   }
 
   paint() {
@@ -55,24 +51,23 @@ export class Painter {
       pen.fillStyle = layer.scale.colour(layer.values.get(id));
       pen.fill(path, "evenodd");
       // Borders would swamp small regions. Their own colour hides the seams between them.
-      pen.strokeStyle = width * scale > 6 ? "#17222b30" : pen.fillStyle;
-      pen.lineWidth = 0.7 / scale;
+      pen.strokeStyle = width * scale > 6 ? (layer.scale.border ?? "#ffffffb0") : pen.fillStyle;
+      pen.lineWidth = 0.9 / scale;
       pen.stroke(path);
     }
-    if (layer.label) this.#write(pen, seen.filter((s) => Math.min(s.width, s.height) * scale > 20));
+    const roomy = (s) => Math.min(s.width, s.height) * scale > 16 && contains(s, s.x, s.y);
+    if (layer.labelled) this.#write(pen, seen.filter(roomy));
     this.#compose();
   }
 
   #write(pen, shapes) {
     const { matrix } = this.camera;
     pen.setTransform(new DOMMatrix().scale(devicePixelRatio));
-    Object.assign(pen, { textAlign: "center", textBaseline: "middle", lineWidth: 2.5 });
-    Object.assign(pen, { font: "600 10px system-ui", strokeStyle: "#fffc", fillStyle: INK });
+    Object.assign(pen, { textAlign: "center", textBaseline: "middle", fillStyle: `${INK}c0` });
+    pen.font = `500 10px ${getComputedStyle(this.canvas).fontFamily}`;
     for (const shape of shapes) {
       const { x, y } = matrix.transformPoint(shape);
-      const text = this.layer.label(this.layer.values.get(shape.id));
-      pen.strokeText(text, x, y);
-      pen.fillText(text, x, y);
+      pen.fillText(this.layer.values.get(shape.id), x, y);
     }
   }
 

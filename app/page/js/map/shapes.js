@@ -41,7 +41,8 @@ function bounds(points) {
     [left, right] = [Math.min(left, x), Math.max(right, x)];
     [top, bottom] = [Math.min(top, y), Math.max(bottom, y)];
   }
-  return { x: (left + right) / 2, y: (top + bottom) / 2, width: right - left, height: bottom - top };
+  const [width, height] = [right - left, bottom - top];
+  return { x: left + width / 2, y: top + height / 2, width, height };
 }
 
 export const overlap = (a, b) =>
@@ -49,10 +50,12 @@ export const overlap = (a, b) =>
 
 const tester = new OffscreenCanvas(1, 1).getContext("2d");
 
+export const contains = (shape, x, y) => tester.isPointInPath(shape.path, x, y, "evenodd");
+
 export function shapeAt(shapes, x, y) {
   const point = { x, y, width: 0, height: 0 };
   for (const s of shapes.values()) {
-    if (overlap(s, point) && tester.isPointInPath(s.path, x, y, "evenodd")) return s;
+    if (overlap(s, point) && contains(s, x, y)) return s;
   }
 }
 

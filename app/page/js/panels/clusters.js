@@ -17,7 +17,7 @@ export const clusters = () => [
       "the city's districts are.")),
   form(({ k }) => change({ k }),
     field("Number of clusters", h("input", { name: "k", type: "number", value: view.k, min: 2,
-      max: Math.min(MAX_CLUSTERS, city.names.size), placeholder: "Automatic" })),
+      max: Math.min(MAX_CLUSTERS, city.regions), placeholder: "Automatic" })),
     h("button", "Regroup")),
   later(async () => {
     const { clusters, nmi } = await answers.landUse();

@@ -13,7 +13,7 @@ function roundUp(value) {
 
 export function curve(task, label) {
   const points = task.curve.map(({ epsilon, metrics }) => [epsilon, metrics[task.metric]]);
-  const right = Math.max(...points.map(([x]) => x)) || 1;
+  const right = roundUp(Math.max(...points.map(([x]) => x)) || 1);
   const top = roundUp(Math.max(...points.map(([, y]) => y)) || 1);
   const placed = points.map(([x, y]) => [(WIDTH * x) / right, HEIGHT * (1 - y / top)]);
   const text = (x, y, anchor, words) => svg("text", { x, y, "text-anchor": anchor }, words);

@@ -9,10 +9,10 @@ import { heading, regionList, shift } from "./parts.js";
 import { outcome } from "./scenario.js";
 
 export const overview = () => [
-  heading(`${number(city.names.size)} regions`, `${title(target())} across the city`,
-    h("p.intro", `Each region's trips and places suggest how much ${plain(target())} it records. `,
-      h("b", "Pick a region"), " to see its prediction, what lies behind it, and what would " +
-      "change it.")),
+  heading(`${number(city.regions)} regions`, `${title(target())} across the city`,
+    h("p.intro", `The model predicts ${plain(target())} from each region's trips and places. `,
+      h("b", "Pick a region"), " to see its prediction, learn what lies behind it, and try a " +
+      "what-if.")),
   outcome,
   section("Highest predicted", later(highest)),
   section("Surprises", later(surprises)),
@@ -28,8 +28,9 @@ async function surprises() {
   const rows = (await answers.outliers()).predictions;
   if (!rows.length) return h("p.hint", "Every recorded value lies within its likely range.");
   return [
-    h("p.hint", `The recorded value lies outside the likely range in ${number(rows.length)} of ` +
-      "the regions. About one in ten would by chance. These are furthest out."),
+    h("p.hint", "Regions that record far more or less than predicted. " +
+      `Outside the likely range: ${number(rows.length)} of ${number(city.regions)}, where one ` +
+      "in ten is normal."),
     regionList(rows, ({ observed, prediction }) =>
       [h("span.hint", `recorded ${number(observed)}`), shift(observed - prediction)]),
   ];

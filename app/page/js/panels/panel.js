@@ -40,5 +40,7 @@ export function startPanel() {
     put(panel, draw(...inputs)).scrollTop = 0;
     if (focused) panel.focus({ preventScroll: true });
   });
+  // On a narrow screen the panel lies below the map, and this brings a chosen region into sight.
+  watch(["region"], () => view.region && $("stage").scrollIntoView());
   watch(["scenario", "region", "target"], drawOutcome);
 }

@@ -2,6 +2,7 @@
 
 import { city } from "../city.js";
 import { h } from "../dom.js";
+import { highlight } from "../map/map.js";
 import { select } from "../view.js";
 import { signed } from "../words.js";
 
@@ -9,19 +10,23 @@ export const LISTED = 5;
 
 /** Regions that open on a click. `detail` gives what follows each name. */
 export const regionList = (rows, detail) =>
-  h("ul.list", rows.slice(0, LISTED).map((row) =>
-    h("li", h("button", { onclick: () => select(row.region_id) },
-      h("span", city.names.get(row.region_id)), detail(row)))));
+  h("ul.list", { onpointerleave: () => highlight(null) }, rows.slice(0, LISTED).map((row) => {
+    const id = row.region_id;
+    return h("li", h("button", { onclick: () => select(id), onpointerenter: () => highlight(id) },
+      h("span", city.names.get(id)), detail(row)));
+  }));
 
 export const direction = (value) => (value < 0 ? "down" : "up");
 
 export const shift = (value) => h(`b.${direction(value)}`, signed(value));
 
-/** Bars left and right of zero, for rows of {label, hint, value}. `most` fills one side. */
-export function bars(rows, most) {
+/** Bars left and right of zero, for rows of {label, hint, value}. */
+export function bars(rows) {
+  const values = [0, ...rows.map(({ value }) => value)];
+  const low = Math.min(...values);
+  const share = (length) => `${(100 * length) / (Math.max(...values) - low || 1)}%`;
   return h("div.bars", rows.map(({ label, hint, value }) => {
-    const width = (50 * Math.abs(value)) / (most || 1);
-    const style = { width: `${width}%`, left: `${value < 0 ? 50 - width : 50}%` };
+    const style = { width: share(Math.abs(value)), left: share(Math.min(value, 0) - low) };
     return [
       h("span", label, hint && h("span.hint", hint)),
       h("div.track", h(`i.${direction(value)}`, { style })),

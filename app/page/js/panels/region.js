@@ -54,7 +54,7 @@ async function drivers(id) {
     await answers.explanation(id);
   const parts = contributions.map((part) => ({
     label: capital(category(part.table, part.category)),
-    hint: `${number(part.count)} here, ${number(part.baseline_count)} on average`,
+    hint: `${number(part.count)} here, against ${number(part.baseline_count)}`,
     value: part.contribution,
   }));
   const rest = parts.splice(LISTED);
@@ -62,12 +62,11 @@ async function drivers(id) {
     parts.push({ label: "Everything else", value: rest.reduce((sum, p) => sum + p.value, 0) });
   }
   const byTable = tables.map((part) => ({ label: title(part.table), value: part.contribution }));
-  const most = Math.max(...[...parts, ...byTable].map(({ value }) => Math.abs(value)));
   return [
     h("p.hint", `With average trips and places, the prediction here would be ${number(baseline)}` +
       `. These differences take it to ${number(prediction)}.`),
-    bars(parts, most),
-    more("By kind of data", bars(byTable, most), h("p.hint", `Baseline: ${baseline_description}`)),
+    bars(parts),
+    more("By kind of data", bars(byTable), h("p.hint", `Baseline: ${baseline_description}`)),
   ];
 }
 

@@ -16,7 +16,7 @@ const ACTIONS = {
 };
 
 /** What was last entered, so that the form can be applied again or to another region. */
-let entered = { action: "add", amount: "10", what: "" };
+let entered = { action: "raise", amount: "25", what: '{"table":"trips","category":null}' };
 
 function setEdits(list) {
   const scenario = list.length ? JSON.stringify(list) : "";
@@ -31,12 +31,11 @@ export const scenarioEditor = (id) =>
 
 async function editor(id) {
   const choices = Object.entries((await answers.region(id)).counts).map(([table, counts]) => {
-    const total = Object.values(counts).reduce((sum, count) => sum + count, 0);
     const choice = ([name, count]) => [
       JSON.stringify({ table, category: name }),
-      `${capital(category(table, name))} (now ${number(count)})`,
+      capital(category(table, name)) + (name === null ? "" : ` (now ${number(count)})`),
     ];
-    const all = [...Object.entries(counts), [null, total]].map(choice);
+    const all = [[null], ...Object.entries(counts)].map(choice);
     return h("optgroup", { label: title(table) }, options(all, entered.what));
   });
   const apply = (fields) => {
@@ -60,7 +59,7 @@ function describe(edit) {
     scale != null && `${scale < 1 ? "lower" : "raise"} ${what} by ${percent(Math.abs(scale - 1))}`,
     add != null && `${add < 0 ? "remove" : "add"} ${number(Math.abs(add))} × ${what}`,
   ];
-  return `${city.names.get(edit.region_id)}: ${steps.filter(Boolean).join(", then ")}`;
+  return `${city.names.get(edit.region_id) ?? edit.region_id}: ${steps.filter(Boolean).join(", then ")}`;
 }
 
 export function drawOutcome() {

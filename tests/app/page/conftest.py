@@ -1,0 +1,69 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from model.checkpoint import save_checkpoint
+from model.settings import settings_for
+from tests.app.page.awkward import awkward
+from tests.app.page.browser import chromium, watched_page
+from tests.servers import serve
+from training.ingest.report import InputReport, Report
+from training.synthetic import generate_city
+from training.trainer import train
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture(scope="package")
+def odd(checkpoint):
+    return replace(checkpoint, city=awkward(checkpoint.city))
+
+
+@pytest.fixture(scope="package")
+def server(checkpoint, checkpoint_dir, odd, tmp_path_factory):
+    """Serves the generated city, the awkward one, `bare`, `untargeted` and `large`."""
+    city = checkpoint.city
+    rows = InputReport(
+        rows=1200, placed=1150, missing=20, outside=30, files=[], unmatched=[], notes=["Mind me."]
+    )
+    built = Report(
+        regions=60,
+        inputs={"pois": rows},
+        merged=[],
+        repaired=[],
+        isolated=[],
+        empty=["4"],
+        notes=[],
+    )
+    partly_known = np.where(np.arange(len(city)) == 5, np.nan, city.targets["crime"])
+    bare = replace(
+        city,
+        name="bare",
+        geography=None,
+        names=None,
+        districts=None,
+        synthetic=False,
+        targets={"crime": partly_known},
+        report=built.as_json(),
+    )
+    untargeted = replace(city, name="untargeted", targets={})
+    large = replace(generate_city(5_000), name="large", targets={})
+    settings, cpu = settings_for("eupas", epochs=1), torch.device("cpu")
+    others = [odd, *(train(other, settings, cpu) for other in (bare, untargeted, large))]
+    folders = [tmp_path_factory.mktemp("served") / "checkpoint" for _ in others]
+    for other, folder in zip(others, folders, strict=True):
+        save_checkpoint(other, folder)
+    with serve(checkpoint_dir, *folders) as server:
+        yield server
+
+
+@pytest.fixture
+def page(browser, server):
+    with watched_page(browser, server.url) as page:
+        yield page

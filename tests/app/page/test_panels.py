@@ -1,0 +1,125 @@
+"""A region's details, scenarios, the stress test and the model card."""
+
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.app.page import actions as do
+from tests.app.page.awkward import IDS, IMAGE, NAMES, SCRIPT
+from tests.servers import finished
+
+
+def roughly(expected):
+    """The page rounds to three figures."""
+    return pytest.approx(expected, rel=0.006)
+
+
+def test_a_region_shows_its_prediction_drivers_and_likes(page, server, checkpoint):
+    city = checkpoint.city
+    do.visit(page, server)
+    do.search(page, city.names[12].upper())
+    assert do.figures(page.locator(".figure")) == roughly([checkpoint.prediction[12, 0]])
+    interval = [checkpoint.lower[12, 0], checkpoint.upper[12, 0]]
+    assert do.figures(page.get_by_text("Likely between")) == roughly(interval)
+    why = finished(server.http, server.http.get("/regions/12/explanation?target=crime"))
+    drivers = [do.figures(bar)[0] for bar in page.locator("section > div > .bars b").all()]
+    assert drivers[0] == roughly(why["contributions"][0]["contribution"])
+    assert sum(drivers) == pytest.approx(why["prediction"] - why["baseline"], abs=1)
+    likest = server.http.get("/regions/12/similar").json()["similar"][0]["region_id"]
+    page.locator(".list button").first.click()
+    expect(page.locator("#panel h2")).to_have_text(city.names[city.row(likest)])
+
+
+def test_a_scenario_changes_the_map_and_can_be_undone(page, server, city):
+    bars = city.tables["pois"].counts[12, city.tables["pois"].categories.index("bar")]
+    do.visit(page, server, region=12)
+    before = do.colour(page, city, 12)
+    do.edit(page, f"Bar (now {bars:g})", "Add", 10)
+    do.edit(page, "All trips", "Raise by %", 20)
+    scenario = [
+        {"region_id": "12", "table": "pois", "category": "bar", "add": 10},
+        {"region_id": "12", "table": "trips", "scale": 1.2},
+    ]
+    answer = finished(server.http, server.http.post("/predict/crime", json={"scenario": scenario}))
+    own = answer["predictions"][12]
+    shown = do.figures(page.locator(".well .figure"))
+    assert shown == roughly([own["baseline"], own["prediction"], own["change"]])
+    assert do.colour(page, city, 12) == do.legend_colours(page)[-1 if own["change"] > 0 else 0]
+    expect(page.locator(".well")).to_contain_text("not a causal effect")
+    page.get_by_text("Other regions that moved").click()
+    moved = city.names[city.row(answer["neighbours"][0]["region_id"])]
+    expect(page.locator(".well .list button").first).to_contain_text(moved)
+
+    do.edit(page, "All places", "Add", 100_000)
+    expect(page.locator(".well .caution").first).to_contain_text("far outside")
+    for _ in range(3):
+        page.get_by_role("button", name="Undo").first.click()
+    do.settle(page)
+    expect(page.locator(".well")).to_be_hidden()
+    assert do.colour(page, city, 12) == before
+
+
+def test_a_stress_test_from_start_to_download(page, server, city):
+    do.visit(page, server, tab="robustness")
+    page.get_by_label("Size of the changes").fill("7")
+    page.get_by_role("button", name="Run the test").click()
+    expect(page.get_by_label("Progress of the test")).to_be_visible()
+    do.settle(page)
+    report = json.loads(do.download(page, "Download the report").read_text())
+    assert (report["parameters"]["method"], report["parameters"]["epsilon"]) == ("pgd", 0.07)
+    task = report["tasks"]["crime"]
+    shown = do.figures(page.locator(".figure").first)
+    assert shown == roughly([task["clean"]["mae"], task["attacked"]["mae"]])
+    expect(page.locator(".chart").first.locator("circle")).to_have_count(len(task["curve"]))
+    expect(page.locator("#legend h3")).to_have_text("Crime: shift under stress")
+    page.locator(".list button").first.click()
+    most = city.names[city.row(task["most_moved"][0]["region_id"])]
+    expect(page.locator("#panel h2")).to_have_text(most)
+
+
+def test_a_stress_test_can_be_cancelled(page, server):
+    do.visit(page, server, "large", k=8, tab="robustness")
+    page.get_by_role("button", name="Run the test").click()
+    expect(page.get_by_text("Running: ")).to_be_visible()
+    with page.expect_response(lambda response: response.request.method == "DELETE") as cancelled:
+        do.press(page, "Cancel")
+    assert server.http.get(cancelled.value.url).json()["status"] == "cancelled"
+    expect(page.locator("progress, .fault:visible")).to_have_count(0)
+
+
+def test_the_model_card(page, server, checkpoint):
+    do.visit(page, server)
+    do.press(page, "About the model")
+    for text in ("reporting and policing", "places, never people", "synthetic", checkpoint.digest):
+        expect(page.locator("#panel")).to_contain_text(text)
+    scores = checkpoint.evaluation.targets["crime"].random_folds
+    errors = page.locator("#panel table").first.locator("td:nth-child(2)").all()
+    assert [do.figures(cell)[0] for cell in errors] == roughly([s.mae for _, s in scores])
+
+
+def test_the_model_card_has_the_build_report(page, server):
+    do.visit(page, server, "bare", tab="about")
+    assert do.figures(page.locator(".scrolls tbody")) == [1200, 1150, 20, 30, 0]
+    for text in ("Places: Mind me.", "Regions with no trips or places: 1."):
+        expect(page.locator("#panel")).to_contain_text(text)
+
+
+def test_names_stay_text(page, server, odd):
+    do.visit(page, server, odd.city.name)
+    for row, region_id in enumerate(IDS):
+        page.locator("canvas").hover(position=do.position(page, odd.city, row))
+        expect(page.locator("#tip b")).to_have_text(NAMES[row])
+        do.search(page, region_id)
+        opened = 0 if region_id == SCRIPT else row  # The first region has it as its name.
+        expect(page.locator("#panel h2")).to_have_text(NAMES[opened])
+        expect(page.locator(".fault:visible")).to_have_count(0)
+    do.visit(page, server, odd.city.name, region=SCRIPT)
+    do.edit(page, f"{IMAGE} (now {odd.city.tables['pois'].counts[2, 0]:g})", "Add", 5)
+    expect(page.locator(".well")).to_contain_text(f"{IMAGE}: add 5")
+    for name in ("Clusters", "Table", "About the model"):
+        do.press(page, name)
+        expect(page.locator("main :is(script, img)")).to_have_count(0)
+    rows = do.download_rows(page)[: len(IDS)]
+    assert [row["region_id"] for row in rows] == ["007", "'=1+1", *IDS[2:]]
+    assert [row["name"] for row in rows] == [SCRIPT, "'=1+1", *NAMES[2:4], "'@SUM(A1)", "'\t+cmd"]
