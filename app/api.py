@@ -36,6 +36,8 @@ def create_app(service: Service) -> FastAPI:
         # Swagger UI would otherwise send the schema's address to an outside validator.
         swagger_ui_parameters={"validatorUrl": None},
         generate_unique_id_function=lambda route: route.name,
+        redirect_slashes=False,
+        telemetry={"tracing": False, "metrics": False, "logs": False},
         responses=problems.DOCUMENTED,
         middleware=[
             Middleware(Observe, metrics),

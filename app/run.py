@@ -1,17 +1,20 @@
 """The two processes: the API, and a worker by itself."""
 
+import atexit
 import gc
 import logging
+import os
 import signal
 import socket
+import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from threading import Event
 
 import uvicorn
 
 from app import logs
 from app.api import create_app
+from app.jobs.records import KINDS
 from app.service import Service, open_service
 from app.settings import MAX_WAIT_SECONDS, ServiceSettings, is_loopback
 from model.errors import EupasError
@@ -31,6 +34,8 @@ def run_api(
     if not settings.worker and not settings.redis_url:
         raise EupasError("--no-worker needs --redis, through which other workers get the jobs.")
     logs.configure(settings.log_level, settings.secrets)
+    # Collecting while torch loads slows the start, and over its modules later would stall reads.
+    gc.disable()
     with (
         _bind(settings.host, settings.port) as listener,
         open_service(folders, settings) as service,
@@ -42,17 +47,18 @@ def run_api(
             log_config=None,
             access_log=False,
             server_header=False,
+            proxy_headers=False,
             timeout_graceful_shutdown=MAX_WAIT_SECONDS + 5,
         )
         server = uvicorn.Server(config)
         # Uvicorn raises the signal again once it has drained, which would cut off the worker.
         _on_stop_signal(lambda: setattr(server, "should_exit", True))
-        # A full collection over torch's modules would stall every request for a tenth of a second.
         gc.freeze()
+        gc.enable()
         listener.listen(config.backlog)
         on_ready(_address(listener), service)
         server.run([listener])
-    log.info("Stopped.")
+    _leave()
 
 
 def run_worker(folders: Sequence[Path], settings: ServiceSettings) -> None:
@@ -60,12 +66,19 @@ def run_worker(folders: Sequence[Path], settings: ServiceSettings) -> None:
     if not settings.redis_url:
         raise EupasError("A worker takes its jobs from Redis. Give --redis or EUPAS_REDIS_URL.")
     logs.configure(settings.log_level, settings.secrets)
-    stop = Event()
+    stop = threading.Event()
     with open_service(folders, settings) as service:
         _on_stop_signal(stop.set)
         log.info("Waiting for jobs.", extra={"fields": {"checkpoints": service.catalog.digests}})
         stop.wait()
+    _leave()
+
+
+def _leave() -> None:
     log.info("Stopped.")
+    if any(thread.name in KINDS for thread in threading.enumerate()):
+        # A job is stuck in one long step, and torch aborts if Python shuts down around it.
+        atexit.register(os._exit, 0)
 
 
 def _bind(host: str, port: int) -> socket.socket:

@@ -93,7 +93,8 @@ def open_service(folders: Sequence[Path], settings: ServiceSettings) -> Iterator
         worker.start()
     else:
         catalog = Catalog(folders, prepare=lambda checkpoint: None)
-    Thread(target=catalog.watch, args=(settings.reload_seconds, closed), daemon=True).start()
+    watcher = Thread(target=catalog.watch, args=(settings.reload_seconds, closed), daemon=True)
+    watcher.start()
     try:
         yield Service(settings, catalog, Dispatcher(boards))
     finally:
@@ -101,3 +102,4 @@ def open_service(folders: Sequence[Path], settings: ServiceSettings) -> Iterator
         if worker:
             # Without Redis, nobody could collect a result after this process ends.
             worker.stop(settings.drain_seconds if settings.redis_url else 0)
+        watcher.join()

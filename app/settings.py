@@ -1,10 +1,11 @@
 """The service's settings. Each is also an `EUPAS_*` environment variable."""
 
 from ipaddress import ip_address
+from pathlib import Path
 from typing import Annotated, Literal, Self
 from urllib.parse import unquote, urlsplit
 
-from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic import Field, SecretStr, ValidationError, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from model.errors import EupasError
@@ -23,6 +24,7 @@ class ServiceSettings(BaseSettings):
 
     host: str = Field("127.0.0.1", min_length=1)
     port: int = Field(8000, ge=0, le=65_535)
+    api_key_file: Path | None = None
     api_key: SecretStr | None = None
     allowed_hosts: Annotated[tuple[str, ...], NoDecode] = ()
     redis_url: SecretStr | None = None
@@ -58,9 +60,11 @@ class ServiceSettings(BaseSettings):
 
     @field_validator("api_key")
     @classmethod
-    def _fits_a_header(cls, key: SecretStr | None) -> SecretStr | None:
+    def _read_key(cls, key: SecretStr | None, info: ValidationInfo) -> SecretStr | None:
+        if key is None and (path := info.data["api_key_file"]):
+            key = SecretStr(path.read_text(encoding="utf-8-sig").strip())
         if key is not None and not (key and all("!" <= c <= "~" for c in key.get_secret_value())):
-            raise ValueError("use visible ASCII characters, with no spaces")
+            raise ValueError("use one or more visible ASCII characters, with no spaces")
         return key
 
     @field_validator("redis_url")

@@ -27,6 +27,11 @@ def free_port():
         return listener.getsockname()[1]
 
 
+def accepts_connections(url):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", httpx.URL(url).port)) == 0
+
+
 def eventually(look, seconds=60):
     """The first true value that `look` returns."""
     deadline = time.monotonic() + seconds

@@ -46,10 +46,11 @@ class Worker:
             for board in boards
             for kind in KINDS
         ]
+        self._heart = Thread(target=self._beat, name="heartbeat", daemon=True)
 
     def start(self) -> None:
         self._announce()
-        for thread in (*self._lanes, Thread(target=self._beat, name="heartbeat", daemon=True)):
+        for thread in (*self._lanes, self._heart):
             thread.start()
 
     def stop(self, grace: float) -> None:
@@ -60,6 +61,7 @@ class Worker:
             for lane in self._lanes:
                 lane.join(max(until - time.monotonic(), 0))
         self._stopped.set()
+        self._heart.join()
 
     def _work(self, board: Board, kind: Kind) -> None:
         while not self._draining.is_set():

@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
+from fastapi.responses import JSONResponse
 
 from app.reads import regions, shapes
 from app.reads.paging import Window
@@ -27,7 +28,9 @@ Limit = Annotated[int, Query(ge=1, le=5_000, description="The size of a page.")]
 router = APIRouter(tags=["Regions"])
 
 
-class _GeoJson(Response):
+class _GeoJson(JSONResponse):
+    """It only names the media type in the OpenAPI schema."""
+
     media_type = GEOJSON
 
 
@@ -42,9 +45,7 @@ def list_regions(
     return selected.read(regions.region_page(selected.city, Window(offset, limit), q))
 
 
-@router.get(
-    "/regions.geojson", response_class=_GeoJson, responses={200: {"model": FeatureCollection}}
-)
+@router.get("/regions.geojson", response_class=_GeoJson, response_model=FeatureCollection)
 def get_shapes(
     selected: Selected,
     offset: Offset = 0,

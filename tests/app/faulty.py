@@ -1,0 +1,39 @@
+"""`eupas`, with attacks that misbehave on certain seeds. Run it as `python -m tests.app.faulty`."""
+
+import os
+import signal
+import time
+from pathlib import Path
+
+import torch
+
+from app.jobs import engine
+from eupas.cli import main
+from model.attacks.report import report
+
+MODULE = "tests.app.faulty"
+KILLS, EXHAUSTS_MEMORY, EXHAUSTS_CUDA, BUG, STUCK = range(901, 906)
+SLOW = 1_000
+"""Seeds from here up wait, halfway through, until the file named by FAULTY_GATE exists."""
+
+
+def misbehaving_report(checkpoint, predictor, request, progress):
+    if request.seed == KILLS:
+        os.kill(os.getpid(), signal.SIGKILL)
+    if request.seed == EXHAUSTS_MEMORY:
+        torch.empty(2**60, dtype=torch.uint8)
+    if request.seed == EXHAUSTS_CUDA:
+        raise torch.OutOfMemoryError("CUDA out of memory.")
+    if request.seed == BUG:
+        raise KeyError("a private detail")
+    while request.seed == STUCK:
+        torch.ones(200, 200).square()
+    while request.seed >= SLOW and not Path(os.environ["FAULTY_GATE"]).exists():
+        progress(0.5)
+        time.sleep(0.01)
+    return report(checkpoint, predictor, request, progress)
+
+
+if __name__ == "__main__":
+    engine.report = misbehaving_report
+    main()

@@ -1,0 +1,59 @@
+import json
+
+import pytest
+
+from app.errors import UnavailableError
+from app.jobs.board import Board
+from app.jobs.records import Task
+from app.jobs.redis_backend import RedisBackend
+from app.settings import ServiceSettings
+from model.questions.land_use import LandUseRequest
+from tests.app.calls import attack
+from tests.servers import ended, eventually
+
+
+def backend_on(redis, **settings):
+    return RedisBackend(redis.url, ServiceSettings.load(**settings))
+
+
+def test_results_are_json_within_the_bound(redis):
+    backend = backend_on(redis, cache_mb=0.01)
+    for n in range(50):
+        backend.keep(str(n), json.dumps({"n": n, "padding": "x" * 1_000}).encode())
+    names = redis.client.keys("eupas:result:*")
+    assert 9_000 < sum(map(redis.client.strlen, names)) <= 0.01 * 2**20
+    assert all(redis.client.ttl(name) > 0 for name in names)
+    assert json.loads(redis.client.get("eupas:result:49"))["result"]["n"] == 49
+
+
+def test_the_key_depends_on_checkpoint_code_and_request(monkeypatch):
+    def key(digest="a", k=3):
+        return Task.of(digest, "clusters", LandUseRequest(k=k)).key
+
+    keys = {key(), key(), key(digest="b"), key(k=4)}
+    monkeypatch.setattr("app.jobs.records.CODE_VERSION", "next")
+    assert len(keys | {key()}) == 4
+
+
+def test_a_job_that_never_reached_the_queue_does_not_stay_pending(redis, monkeypatch):
+    def fail(task):
+        raise UnavailableError("down")
+
+    board = Board(backend_on(redis), ServiceSettings.load())
+    task = Task.of("a", "clusters", LandUseRequest())
+    with monkeypatch.context() as patch, pytest.raises(UnavailableError):
+        patch.setattr("app.jobs.board._SENDING_SECONDS", 0.1)
+        patch.setattr(board.backend, "send", fail)
+        board.submit(task)
+    eventually(lambda: board.look(task.key).status.status == "failed")
+    assert board.submit(Task.of("a", "clusters", LandUseRequest()))
+
+
+def test_a_worker_never_answers_for_another_checkpoint(redis, open_api, retrained_dir):
+    other = open_api(retrained_dir, redis_url=redis.url)
+    api = open_api(redis_url=redis.url, worker=False, orphan_seconds=2)
+    assert attack(other).status_code == 200
+    job = ended(api, attack(api, wait=0).headers["Location"])
+    assert job["status"] == "failed" and "No worker holds" in job["error"]["detail"]
+    assert api.get("/readyz").json()["computes"] is False
+    assert api.get("/readyz?strict=true").status_code == 503
