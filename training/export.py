@@ -10,6 +10,7 @@ import pyarrow.csv
 import pyarrow.parquet
 import pyogrio.errors
 import pyogrio.raw
+import pyogrio.util
 import shapely
 
 from model.arrays import Ints
@@ -80,6 +81,8 @@ def _write_parquet(table: pa.Table, city: City, path: Path) -> None:
 
 def _write_layer(table: pa.Table, city: City, path: Path) -> None:
     assert city.geography
+    if pyogrio.util.vsi_path(path) != str(path):
+        raise EupasError(f"GDAL would misread the path {path}. Choose one without '!' or ';'.")
     # A GeoPackage layer holds one type of geometry.
     parts, rows = shapely.get_parts(city.geography.shapes, return_index=True)
     shapes = shapely.orient_polygons(shapely.multipolygons(parts, indices=rows))

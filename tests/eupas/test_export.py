@@ -77,9 +77,14 @@ def test_a_city_without_polygons_exports_tables_only(checkpoint, tmp_path):
         export(bare, tmp_path / "a.gpkg", None, False)
 
 
-def test_an_unknown_format_is_refused(checkpoint, tmp_path):
-    with pytest.raises(EupasError, match=r"Unknown file extension '\.xlsx'"):
-        export(checkpoint, tmp_path / "a.xlsx", None, False)
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [("a.xlsx", "Unknown file extension"), ("a!b.gpkg", "misread"), ("a;b.geojson", "misread")],
+)
+def test_a_bad_name_is_refused(checkpoint, tmp_path, monkeypatch, name, message):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(EupasError, match=message):
+        export(checkpoint, tmp_path / name, None, False)
     assert not list(tmp_path.iterdir())
 
 
