@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from eupas.commands import attack, build, cities, export, serve, train
+from eupas.commands import attack, build, cities, demo, export, serve, train
 from model.errors import EupasError
 
 cli = typer.Typer(
@@ -14,6 +14,7 @@ cli = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+cli.command()(demo.demo)
 cli.command()(build.init)
 cli.command()(build.build)
 cli.command()(cities.fetch)

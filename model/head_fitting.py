@@ -57,7 +57,7 @@ class _Head:
         """
         phi = self._whitened(features)
         clean = phi if features is self.features else self._whitened(self.features)
-        inner = (self.fold == number for number in self.fold.unique())
+        inner = (self.fold == number for number in torch.unique(self.fold))
         errors = torch.cat([self.t[i] - clean[i] @ self._ridge(phi[~i], self.t[~i]) for i in inner])
         level = min(1.0, COVERAGE * (1 + 1 / len(errors)))
         return self.warp | {
@@ -69,7 +69,8 @@ class _Head:
     @cached_property
     def _root(self) -> Tensor:
         own = blend(self.kernels, self.weight, self.support, self.support)
-        return cholesky(own + 1e-6 * torch.eye(len(own)).to(own)).T
+        root: Tensor = cholesky(own + 1e-6 * torch.eye(len(own)).to(own))
+        return root.T
 
     def _whitened(self, features: Mapping[str, Tensor]) -> Tensor:
         """Ridge regression on these [n, S] is the subset of regressors.
@@ -99,7 +100,7 @@ def fit_heads(predictor: Predictor, features: Mapping[str, Tensor], folds: Tenso
 
     def heads_of(y: Tensor, fold: Tensor) -> Iterator[_Head]:
         known = shuffled[~y[shuffled].isnan()][: REGIONS_PER_SUPPORT * settings.exact_regions]
-        train = fold[known] != fold.unique()[:, None]
+        train = fold[known] != torch.unique(fold)[:, None]
         warp = Warp.fit(y[known], train, curved=settings.head != "ridge")
         t, few = warp.forward(y[known]).where(train, 0), slice(EVIDENCE_REGIONS)
         inputs = [kernel.inputs(features)[known[few]] for kernel in kernels]

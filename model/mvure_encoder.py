@@ -13,10 +13,12 @@ HEADS = 4
 
 
 class GatBlock(nn.Module):
+    """Two layers with skip connections: without them a region is only its neighbours' mean."""
+
     def __init__(self, features: int, d: int) -> None:
         super().__init__()
-        self.first = GATConv(features, d // HEADS, HEADS, add_self_loops=False)
-        self.second = GATConv(d, d // HEADS, HEADS, add_self_loops=False)
+        self.first = GATConv(features, d // HEADS, HEADS, add_self_loops=False, residual=True)
+        self.second = GATConv(d, d // HEADS, HEADS, add_self_loops=False, residual=True)
 
     def forward(self, x: Tensor, edges: Tensor) -> Tensor:
         e: Tensor = self.second(elu(self.first(x, edges)), edges)

@@ -67,7 +67,13 @@ _PAPER: dict[str, Any] = {
     "head": "ridge",
     "defence": 0.0,
 }
-_MVURE = _PAPER | {"encoder": "mvure", "learning_rate": 0.005, "dimensions": 96, "neighbours": 20}
+_MVURE = _PAPER | {
+    "encoder": "mvure",
+    "epochs": 300,
+    "learning_rate": 0.005,
+    "dimensions": 96,
+    "neighbours": 20,
+}
 ABLATIONS = ("augmentation", "supervised", "self-supervised", "trickster", "devcopy")
 
 MODELS: dict[str, dict[str, Any]] = {

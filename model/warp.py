@@ -35,6 +35,9 @@ class Warp:
         zero = seen.new_zeros(signed.shape)
         power = (zero + (POWER if curved else 1)).masked_fill(signed, 1)
         shift = _SHIFT * seen.abs().nanmean(1, keepdim=True) + 1e-30
+        # Among rare counts, 0 must not lie much further from 1 than 1 does from 2.
+        least = seen.where(seen > 0, torch.inf).amin(1, keepdim=True).nan_to_num(posinf=0)
+        shift = shift + (seen == 0).any(1, keepdim=True) * least / 2
         top = seen.nan_to_num(0).amax(1, keepdim=True).clamp(min=0)
         floor = zero.masked_fill(signed, -torch.inf)
         t = cls(power, shift, top, floor, zero, zero + 1).forward(seen)
