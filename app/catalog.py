@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from threading import Event
 
 from model.checkpoint import Checkpoint, load_checkpoint
 from model.errors import EupasError, not_found
@@ -37,13 +36,11 @@ class Catalog:
             raise not_found("city", name, self.checkpoints)
         return name, self.checkpoints[name]
 
-    def watch(self, seconds: float, stop: Event) -> None:
-        while not stop.wait(seconds):
-            for name in self._folders:
-                self.refresh(name)
+    def refresh(self) -> None:
+        for name, folder in self._folders.items():
+            self._refresh(name, folder)
 
-    def refresh(self, name: str) -> None:
-        folder = self._folders[name]
+    def _refresh(self, name: str, folder: Path) -> None:
         state = _state(folder)
         if self.refused.get(name) == state:
             return

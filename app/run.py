@@ -83,7 +83,9 @@ def _leave() -> None:
 
 def _bind(host: str, port: int) -> socket.socket:
     """Claims the port before the slow loading, and accepts nothing until `listen`."""
-    listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    # Asyncio turns off Nagle's delay only on sockets that name their protocol.
+    listener = socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP)
     listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
     try:
         listener.bind((host, port))

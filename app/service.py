@@ -93,7 +93,15 @@ def open_service(folders: Sequence[Path], settings: ServiceSettings) -> Iterator
         worker.start()
     else:
         catalog = Catalog(folders, prepare=lambda checkpoint: None)
-    watcher = Thread(target=catalog.watch, args=(settings.reload_seconds, closed), daemon=True)
+
+    def watch() -> None:
+        # One thread does both, so that a checkpoint is never freed as it is being restored.
+        while not closed.wait(settings.reload_seconds):
+            catalog.refresh()
+            if worker:
+                worker.retire()
+
+    watcher = Thread(target=watch, daemon=True)
     watcher.start()
     try:
         yield Service(settings, catalog, Dispatcher(boards))

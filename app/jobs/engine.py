@@ -1,5 +1,6 @@
 """The models on their device. This is the service's only use of torch."""
 
+import re
 from dataclasses import dataclass
 
 import sklearn.cluster  # noqa: F401  Importing it in a job would stall the reads meanwhile.
@@ -24,6 +25,8 @@ from model.scenario import simulate
 from model.settings import Device
 
 _REPORT_REQUEST: TypeAdapter[ReportRequest] = TypeAdapter(ReportRequest)
+_NO_MEMORY = re.compile("out of memory|DefaultCPUAllocator|ALLOC_FAILED")
+"""Torch has an exception for CUDA's allocator, and none for the CPU's or for cuBLAS's."""
 
 
 @dataclass(frozen=True)
@@ -70,7 +73,7 @@ class Engine:
         try:
             return self._models[task.digest].answer(task, progress).model_dump_json().encode()
         except (MemoryError, RuntimeError) as error:
-            if not _is_out_of_memory(error):
+            if isinstance(error, RuntimeError) and not _NO_MEMORY.search(str(error)):
                 raise
         # Out here the traceback is gone, and with it the tensors that its frames held.
         torch.cuda.empty_cache()
@@ -79,10 +82,3 @@ class Engine:
             f"The worker ran out of memory on {self.device}. Ask for fewer tables or tasks, or "
             "give the worker more memory.",
         )
-
-
-def _is_out_of_memory(error: Exception) -> bool:
-    # Torch's CPU allocator raises a plain RuntimeError.
-    return isinstance(error, MemoryError | torch.OutOfMemoryError) or (
-        "DefaultCPUAllocator" in str(error)
-    )

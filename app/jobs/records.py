@@ -15,6 +15,8 @@ Kind = Literal["scenario", "explanation", "clusters", "attack", "push"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 """Each kind has its own queue and worker thread, so that none waits behind a slower kind."""
 
+Ending = Literal["done", "failed", "stopped", "handed_back"]
+
 
 def queue_name(digest: str, kind: Kind) -> str:
     """Only a worker with this checkpoint and this code reads the queue."""
@@ -86,6 +88,6 @@ class WorkerState(_Record):
     device: str
     device_bytes: int
     """Memory in use on a CUDA device. Zero on a CPU."""
-    outcomes: dict[Kind, dict[str, int]]
+    outcomes: dict[Kind, dict[Ending, int]]
     """How many jobs of each kind ended each way."""
     busy_seconds: dict[Kind, float]

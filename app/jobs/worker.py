@@ -13,24 +13,18 @@ from threading import Event, Thread
 from app import logs
 from app.catalog import Catalog
 from app.errors import UnavailableError
+from app.jobs.attempt import Attempt
 from app.jobs.backend import IDLE_SECONDS, HandBackError
 from app.jobs.board import Board
 from app.jobs.engine import Engine
-from app.jobs.records import KINDS, Kind, Task, WorkerState, queue_name
-from app.schemas.service import Problem
-from model.errors import EupasError
+from app.jobs.records import KINDS, Ending, Kind, Task, WorkerState, queue_name
 
 log = logging.getLogger(__name__)
 
-_REPORT_SECONDS = 0.1
 _BEAT_SECONDS = 1.0
 _HAND_BACK_SECONDS = 3.0
 _RETIRE_SECONDS = 30.0
 """A replaced checkpoint stays this long, for API replicas that have yet to notice the new one."""
-
-
-class _UnwantedError(Exception):
-    """The job was cancelled, ran out of time or vanished."""
 
 
 class Worker:
@@ -38,7 +32,7 @@ class Worker:
         self._engine, self._catalog, self._boards = engine, catalog, boards
         self._id = f"{socket.gethostname()}:{os.getpid()}"
         self._draining, self._interrupted, self._stopped = Event(), Event(), Event()
-        self._outcomes: dict[Kind, Counter[str]] = {kind: Counter() for kind in KINDS}
+        self._outcomes: dict[Kind, Counter[Ending]] = {kind: Counter() for kind in KINDS}
         self._busy_seconds = dict.fromkeys(KINDS, 0.0)
         self._replaced_at: dict[str, float] = {}
         self._lanes = [
@@ -63,6 +57,18 @@ class Worker:
         self._stopped.set()
         self._heart.join()
 
+    def retire(self) -> None:
+        """Free each replaced checkpoint once no job needs it."""
+        now = time.monotonic()
+        replaced = set(self._engine.digests).difference(self._catalog.digests)
+        self._replaced_at = {digest: self._replaced_at.get(digest, now) for digest in replaced}
+        for digest, since in self._replaced_at.items():
+            queues = [queue_name(digest, kind) for kind in KINDS]
+            depths = (board.backend.depth(queue) for board in self._boards for queue in queues)
+            with suppress(UnavailableError):
+                if now > since + _RETIRE_SECONDS and not any(depths):
+                    self._engine.release(digest)
+
     def _work(self, board: Board, kind: Kind) -> None:
         while not self._draining.is_set():
             queues = [queue_name(digest, kind) for digest in self._engine.digests]
@@ -79,63 +85,20 @@ class Worker:
             raise HandBackError
         if not board.start(task):
             return
-        start, ending = time.monotonic(), "failed"
-        try:
-            # An identical job may have finished between this one's cache miss and its submission.
-            outcome = board.backend.result(task.key) or self._compute(board, task)
-            self._deliver(board, task, outcome)
-            ending = "done" if isinstance(outcome, bytes) else "failed"
-        except _UnwantedError:
-            ending = "stopped"
-        except HandBackError:
-            ending = "handed_back"
-            board.hand_back(task)
-            raise
-        finally:
-            seconds = time.monotonic() - start
-            self._outcomes[task.kind][ending] += 1
-            self._busy_seconds[task.kind] += seconds
-            fields = {"job": task.key, "kind": task.kind, "outcome": ending}
-            log.info("job", extra={"fields": {**fields, "ms": round(seconds * 1e3, 2)}})
-            self._announce()
-
-    def _compute(self, board: Board, task: Task) -> bytes | Problem:
-        reported = time.monotonic()
-
-        def progress(fraction: float) -> None:
-            nonlocal reported
-            if self._interrupted.is_set():
-                raise HandBackError
-            if time.monotonic() > reported + _REPORT_SECONDS:
-                with suppress(UnavailableError):
-                    if not board.report(task, fraction):
-                        raise _UnwantedError
-                reported = time.monotonic()
-
-        try:
-            return self._engine.compute(task, progress)
-        except (HandBackError, _UnwantedError):
-            raise
-        except EupasError as error:
-            return Problem.from_error(error)
-        except Exception:
-            log.exception("The job met a bug.")
-            cause = f"The worker's log has the cause, under request {task.request_id}."
-            return Problem.of(500, f"The job met a bug. {cause}")
-
-    def _deliver(self, board: Board, task: Task, outcome: bytes | Problem) -> None:
-        """Wait out a fault of Redis, rather than throw the work away."""
-        while True:
-            with suppress(UnavailableError):
-                return board.finish(task, outcome)
-            if self._interrupted.wait(IDLE_SECONDS):
-                raise HandBackError
+        start = time.monotonic()
+        ending = Attempt(board, task, self._interrupted).run(self._engine)
+        seconds = time.monotonic() - start
+        self._outcomes[task.kind][ending] += 1
+        self._busy_seconds[task.kind] += seconds
+        self._announce()
+        fields = {"job": task.key, "kind": task.kind, "outcome": ending}
+        log.info("job", extra={"fields": {**fields, "ms": round(seconds * 1e3, 2)}})
+        if ending == "handed_back":
+            raise HandBackError
 
     def _beat(self) -> None:
         while not self._stopped.wait(_BEAT_SECONDS):
             self._announce()
-            with suppress(UnavailableError):
-                self._retire()
 
     def _announce(self) -> None:
         state = WorkerState(
@@ -150,14 +113,3 @@ class Worker:
         for board in self._boards:
             with suppress(UnavailableError):
                 board.backend.announce(state)
-
-    def _retire(self) -> None:
-        """Free each replaced checkpoint once no job needs it."""
-        now = time.monotonic()
-        replaced = set(self._engine.digests).difference(self._catalog.digests)
-        self._replaced_at = {digest: self._replaced_at.get(digest, now) for digest in replaced}
-        for digest, since in self._replaced_at.items():
-            queues = [queue_name(digest, kind) for kind in KINDS]
-            depths = (board.backend.depth(queue) for board in self._boards for queue in queues)
-            if now > since + _RETIRE_SECONDS and not any(depths):
-                self._engine.release(digest)

@@ -29,10 +29,10 @@ def test_two_checkpoints_of_one_city_go_by_their_folders(folder, retrained_dir, 
 def test_a_copy_caught_halfway_is_refused_until_it_is_whole(folder, checkpoint, retrained_dir):
     catalog = Catalog([folder], accept)
     shutil.copy(retrained_dir / "manifest.json", folder)
-    catalog.refresh("synthetic")
+    catalog.refresh()
     assert catalog.refused and catalog.digests == (checkpoint.digest,)
     shutil.copytree(retrained_dir, folder, dirs_exist_ok=True)
-    catalog.refresh("synthetic")
+    catalog.refresh()
     assert not catalog.refused and catalog.digests == (load_checkpoint(retrained_dir).digest,)
 
 
@@ -49,7 +49,6 @@ def test_a_replaced_checkpoint_finishes_its_jobs_and_is_then_freed(
     folder, checkpoint, retrained_dir, open_api, gate, monkeypatch
 ):
     monkeypatch.setattr("app.jobs.worker._RETIRE_SECONDS", 0)
-    monkeypatch.setattr("app.jobs.worker._BEAT_SECONDS", 0.01)
     api = open_api(folder, reload_seconds=0.05)
     etag = api.get("/regions/1/embedding").headers["ETag"]
     running_attack(api, SLOW)

@@ -59,3 +59,9 @@ def test_every_route_but_the_probes_needs_the_key(open_api):
     assert api.get("/").status_code == api.get("/docs").status_code == 200
     for path in ("/page/%2e%2e/model", "/docs/%2e%2e/model", "/docs/assets/%2e%2e/core.py"):
         assert api.get(path).status_code == 404
+
+
+def test_off_loopback_the_key_alone_decides(open_api):
+    api = open_api(worker=False, host="0.0.0.0", api_key="sesame")
+    assert problem(api.get("/model", headers={"Host": "maps.test"}), 401)
+    assert api.get("/model", headers={"Host": "maps.test", "X-API-Key": "sesame"}).is_success
