@@ -64,10 +64,10 @@ class Cells:
     def _decimal_mark(self, name: str, example: str) -> str:
         if self.source.decimal:
             return self.source.decimal
-        marks, separator = self._proven(name, decimal_marks), self.sheet.separator
+        marks = self._proven(name, decimal_marks)
         if len(marks) == 1:
             return next(iter(marks))
-        if not marks and (separator == "," or ("." in example and separator != ";")):
+        if not marks and self.sheet.separator == ",":
             return "."
         raise EupasError(
             f"In {self.sheet.name}, column {name!r} has numbers like {example!r}, where the mark "

@@ -6,12 +6,13 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from model.city import Table
+from model.errors import EupasError
 from training.ingest import matrix
 from training.ingest.limits import MAX_CATEGORIES, check_categories
 from training.ingest.scan import Job, Query, scan
 from training.ingest.spec import Place, TableSpec, TripsSpec
 from training.ingest.sums import Sums
-from training.ingest.text import distinct, fold, is_absent, natural_order, whole
+from training.ingest.text import distinct, fold, is_absent, is_total, natural_order, whole
 
 BLANK = "(blank)"
 """The category of a place that has none. It is still a place, and volume is much of the signal."""
@@ -33,6 +34,15 @@ def read_table(spec: TableSpec, job: Job) -> Table:
     categories, counts = count_labels(
         Query(spec, [spec.place], spec.count, label=spec.category), job
     )
+    totals = counts.sum(axis=0)
+    for category, total in zip(categories, totals, strict=True):
+        if is_total(category) and np.isclose(2 * total, totals.sum(), rtol=0.01):
+            raise EupasError(
+                f"The category {category!r} adds up the others. Leave it out with "
+                f'`where = {{ "{spec.category}" = {{ not = "{category}" }} }}`.'
+            )
+        if category == BLANK:
+            job.ledger.notes.append(f"{total:,.0f} places have no category, and count as {BLANK}.")
     return Table(categories, counts.toarray())
 
 

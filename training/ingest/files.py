@@ -51,7 +51,7 @@ class File:
 
             def share_read() -> float:
                 if self.gzipped:  # Unlike a zip archive, it does not declare its size.
-                    check_unpacked(self.name, stream.tell())
+                    check_unpacked(self.name, stream.tell(), stored.tell())
                 return stored.tell() / max(size, 1)
 
             yield stream, share_read
@@ -65,7 +65,7 @@ class File:
         with self.open() as (stream, _):
             while block := stream.read(2**24):
                 whole.write(block)
-                check_unpacked(self.name, whole.tell(), whole=True)
+                check_unpacked(self.name, whole.tell(), self.path.stat().st_size, whole=True)
         return whole.getvalue()
 
 
@@ -107,4 +107,6 @@ def members(path: Path, pattern: str | None) -> list[File]:
 
 
 def check_archive(name: str, archive: zipfile.ZipFile, whole: bool = False) -> None:
-    check_unpacked(name, sum(entry.file_size for entry in archive.infolist()), whole)
+    entries = archive.infolist()
+    size, packed = sum(e.file_size for e in entries), sum(e.compress_size for e in entries)
+    check_unpacked(name, size, packed, whole)

@@ -10,6 +10,8 @@ MAX_TABLE_CELLS = 500_000_000
 MAX_UNPACKED_BYTES = 50 * 10**9
 MAX_UNPACKED_WHOLE_BYTES = 2 * 10**9
 """For what is held in memory whole: a workbook, a gzipped layer, or zipped Parquet."""
+MAX_PACKING_RATIO, ANY_RATIO_BYTES = 200, 500 * 10**6
+"""Real tables shrink to a tenth or so. Past the second figure, one that shrank more is refused."""
 
 MAX_ROW_CHARACTERS = 50 * 10**6
 
@@ -28,10 +30,11 @@ def check_categories(column: str, count: int, regions: int) -> None:
         )
 
 
-def check_unpacked(name: str, size: int, whole: bool = False) -> None:
+def check_unpacked(name: str, size: int, packed: int, whole: bool = False) -> None:
     limit = MAX_UNPACKED_WHOLE_BYTES if whole else MAX_UNPACKED_BYTES
+    limit = min(limit, max(ANY_RATIO_BYTES, MAX_PACKING_RATIO * packed))
     if size > limit:
         raise EupasError(
-            f"{name} unpacks to more than the limit of {limit / 1e9:g} GB. "
+            f"{name} unpacks to more than the limit of {limit / 1e9:.3g} GB for its kind and size. "
             "Unpack it yourself, or save it as CSV or Parquet."
         )

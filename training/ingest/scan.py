@@ -151,7 +151,7 @@ def _cause(query: Query, job: Job, unmet: list[str]) -> str:
         return (
             f"The values of {columns}, such as {ledger.unmatched.examples()}, are not ids or "
             f"names of the regions, such as {', '.join(map(repr, job.regions.ids[:3]))}. "
-            "Check the column, and `id` under [regions]."
+            "Check the column, and `id` under [regions]. A column of points is { geometry = ... }."
         )
     if not ledger.outside:
         needed = ", ".join(map(repr, query.columns))

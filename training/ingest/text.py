@@ -22,6 +22,8 @@ def clean(cell: object) -> str:
     """A cell of any type as text, without padding."""
     if cell is None:
         return ""
+    if isinstance(cell, list):
+        return ", ".join(map(clean, cell))
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
     return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", str(cell))).split())
@@ -77,9 +79,10 @@ def is_text(column: pa.Array) -> bool:
 
 def distinct(column: pa.Array) -> tuple[list[str], Ints]:
     """A column's values as clean text, and each row's position among them."""
+    if pa.types.is_nested(column.type) or pa.types.is_null(column.type):
+        column = pa.array(texts(column), pa.string())
     encoded = pc.dictionary_encode(column, null_encoding="encode")
-    texts = [clean(value) for value in encoded.dictionary.to_pylist()]
-    return texts, np.asarray(encoded.indices, dtype=np.int64)
+    return texts(encoded.dictionary), np.asarray(encoded.indices, dtype=np.int64)
 
 
 def texts(column: pa.Array) -> list[str]:

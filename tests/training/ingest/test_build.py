@@ -52,6 +52,11 @@ def test_spellings_of_a_category_are_one(town):
     assert city.tables["pois"].counts.sum(axis=0).tolist() == [1, 1, 1, 3]
 
 
+def test_a_subtotal_is_not_taken_for_a_category(town):
+    with refused("'Total' adds up the others"):
+        town.places("area,kind,n\n1,bar,2\n1,inn,3\n1,Total,5\n", 'place = "area"\ncount = "n"')
+
+
 def test_the_number_of_categories_is_limited(town):
     rows = [(1, f"shop {i}") for i in range(limits.MAX_CATEGORIES + 1)]
     with refused("'kind' has more categories than the limit of 20,000"):

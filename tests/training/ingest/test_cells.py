@@ -51,7 +51,7 @@ def test_numbers(town, monkeypatch, cells, separator, expected):
     assert amounts(town, cells, separator) == expected
 
 
-@pytest.mark.parametrize(("cell", "separator"), [("1.234", ";"), ("1,234", ";"), ("1,234", "\t")])
+@pytest.mark.parametrize(("cell", "separator"), [("1.234", ";"), ("1,234", ";"), ("1.234", "\t")])
 def test_an_ambiguous_number_is_asked_about(town, cell, separator):
     with refused(f"numbers like '{cell}'.*`decimal"):
         amounts(town, [cell, "7"], separator)

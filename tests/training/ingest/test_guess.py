@@ -40,14 +40,14 @@ def sample(name):
 def test_trips_by_coordinates_beside_station_ids(town, header):
     rows = [(b, lon(b), lat(b), a % 5 + 1, lon(a), lat(a)) for a, b in PAIRS]
     x, y, to_x, to_y = header.split(",")
-    town.write("t.csv", lines(f"start_station_id,{to_x},{to_y},passenger_count,{x},{y}", rows))
+    town.write("t.csv", lines(f"start_station_id,{to_x},{to_y},Trip Total,{x},{y}", rows))
     spec, doubts = guess(town, trips="t.csv")
     ends = {"origin": {"lon": x, "lat": y}, "destination": {"lon": to_x, "lat": to_y}}
     assert spec["trips"] == {"path": str(town.folder / "t.csv"), **ends}
     assert "[trips]" not in doubts
 
 
-@pytest.mark.parametrize("header", ["h_geocode,w_geocode,S000", "from,to,trips", "a,b,count"])
+@pytest.mark.parametrize("header", ["h_geocode,w_geocode,S000", "from,to,trips", "a,b,people"])
 def test_counted_flows(town, header):
     town.write("t.csv", lines(header, [(a, b, a * b) for a in IDS for b in IDS]))
     trips = guess(town, trips="t.csv")[0]["trips"]

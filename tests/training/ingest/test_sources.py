@@ -3,6 +3,7 @@
 import gzip
 import http.server
 import io
+import json
 import threading
 import zipfile
 
@@ -119,6 +120,32 @@ def test_layers_in_any_crs(town, name):
     assert per_region(town.places(CSV, regions=f'path = "{name}"\nid = "area"')) == EXPECTED
 
 
+def test_nested_parquet_columns(town):
+    nested = FRAME.assign(
+        kind=[["food", "bar"]] * 3, at=[{"x": x, "y": y} for _, x, y in FRAME.values]
+    )
+    city = town.places(nested.to_parquet(), 'place = { lon = "at.x", lat = "at.y" }', "p.parquet")
+    assert (per_region(city), city.tables["pois"].categories) == (EXPECTED, ("food, bar",))
+
+
+def test_ids_on_geojson_features(town):
+    layer = json.loads(geojson([({}, square(i)) for i in IDS]))
+    town.write("a.json", json.dumps(layer))
+    with refused("no column 'id'"):
+        town.build(regions='path = "a.json"\nid = "id"')
+    layer["features"] = [{**feature, "id": i} for i, feature in enumerate(layer["features"], 1)]
+    town.write("a.json", json.dumps(layer))
+    assert per_region(town.places(CSV, regions='path = "a.json"\nid = "id"')) == EXPECTED
+
+
+def test_a_layer_keeps_its_local_dates(town):
+    times = ["2023-12-31T23:00:00-06:00", "2024-01-01T00:30:00+01:00"]
+    layer = geojson(
+        [({"kind": "bar", "at": t}, square(i).centroid) for i, t in enumerate(times, 1)]
+    )
+    assert per_region(town.places(layer, "where.at = 2023-12-31", "p.geojson")) == {"1": 1}
+
+
 def test_monthly_files_may_differ_in_format_and_header(town):
     town.write("months/01.csv", CSV)
     town.write("months/02.csv", lines("LAT,Lon,Kind", [(lat(7), lon(7), "bar")], ";"))
@@ -186,6 +213,12 @@ def test_the_unpacked_size_is_limited(town, monkeypatch, name, content):
     monkeypatch.setattr(limits, "MAX_UNPACKED_WHOLE_BYTES", 1000)
     with refused("unpacks to more than the limit"):
         town.places(content, name=name)
+
+
+def test_an_archive_that_shrank_unlike_any_data_is_refused(town, monkeypatch):
+    monkeypatch.setattr(limits, "ANY_RATIO_BYTES", 1000)
+    with refused("unpacks to more than the limit"):
+        town.places(zipped({"p.csv": "0" * 10**6}), name="p.zip")
 
 
 def test_a_file_cannot_cause_a_download(town):

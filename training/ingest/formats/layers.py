@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 import pyarrow as pa
 import pyogrio
@@ -49,17 +50,19 @@ def _sheet(name: str, path: str | bytes, layer: str, file: File, source: Source)
     with _quiet():
         info = pyogrio.read_info(path, **options)
     fields = [str(field) for field in info["fields"]]
-    key = [info["fid_column"]] if file.suffix == ".gpkg" and info["fid_column"] else []
+    key = _key_column(path, info)
     shapes = {GEOMETRY: info["crs"]} if info["geometry_type"] else {}
 
     def read(positions: Sequence[int]) -> Iterator[Batch]:
-        stored = [*fields, *key, info["geometry_name"] or "wkb_geometry"]
+        geometry = info["geometry_name"] or "wkb_geometry"
+        stored = [*fields, *(info["fid_column"] or "OGC_FID" for _ in key), geometry]
         chosen, done = [stored[i] for i in positions], 0
         with pyogrio.open_arrow(
             path,
             columns=[field for field in fields if field in chosen],
             return_fids=bool(key),
             use_pyarrow=True,
+            datetime_as_string=True,
             **options,
         ) as (_, reader):
             for batch in reader:
@@ -68,6 +71,17 @@ def _sheet(name: str, path: str | bytes, layer: str, file: File, source: Source)
                 yield Batch(columns, done / max(info["features"], done, 1))
 
     return Sheet(name, tuple(map(clean, [*fields, *key, *shapes])), read, shapes, part=layer)
+
+
+def _key_column(path: str | bytes, info: dict[str, Any]) -> list[str]:
+    """GDAL keeps a package's primary key, or numbered GeoJSON features' ids, out of the fields."""
+    if info["driver"] == "GPKG":
+        return [info["fid_column"]] if info["fid_column"] else []
+    if info["driver"] != "GeoJSON" or "id" in info["fields"] or info["geometry_type"] == "Point":
+        return []
+    with _quiet():
+        ids = pyogrio.read_bounds(path, max_features=10)[0]
+    return [] if list(ids) == list(range(len(ids))) else ["id"]
 
 
 def _checked(column: pa.Array, name: str, field: str) -> pa.Array:

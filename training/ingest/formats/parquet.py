@@ -6,29 +6,35 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import shapely
 
 from training.ingest.files import File
-from training.ingest.formats.sheet import BATCH_ROWS, Batch, Sheet, Wanted
+from training.ingest.formats.sheet import Batch, Sheet, Wanted
 from training.ingest.spec import Source
 from training.ingest.text import clean
+
+_BATCH_ROWS = 250_000
 
 
 def open_parquet(file: File, source: Source, wanted: Wanted) -> list[Sheet]:
     with _open(file) as parquet:
-        names = parquet.schema_arrow.names
+        schema = parquet.schema_arrow
         geo = json.loads((parquet.metadata.metadata or {}).get(b"geo", "{}"))
     declared = geo.get("columns", {})
+    # A struct's fields become columns, such as categories.primary in Overture's places.
+    paths = [(field.name, *inner) for field in schema for inner in _inner_fields(field, declared)]
+    names = [".".join(path) for path in paths]
     main_first = sorted(declared, key=lambda name: name != geo.get("primary_column"))
     shapes = {clean(name): _crs(declared[name]) for name in main_first if name in names}
 
     def read(positions: Sequence[int]) -> Iterator[Batch]:
         chosen, done = [names[i] for i in positions], 0
         with _open(file) as parquet:
-            for batch in parquet.iter_batches(BATCH_ROWS, columns=list(dict.fromkeys(chosen))):
+            for batch in parquet.iter_batches(_BATCH_ROWS, columns=list(dict.fromkeys(chosen))):
                 done += batch.num_rows
-                columns = [_plain(batch[name], declared.get(name, {})) for name in chosen]
+                columns = [_plain(batch, paths[i], declared) for i in positions]
                 yield Batch(columns, done / max(parquet.metadata.num_rows, 1))
 
     return [Sheet(file.name, tuple(map(clean, names)), read, shapes)]
@@ -43,14 +49,20 @@ def _crs(column: dict[str, Any]) -> str | None:
     return json.dumps(crs) if isinstance(crs := column.get("crs"), dict) else crs
 
 
-def _plain(column: pa.Array, geo: dict[str, Any]) -> pa.Array:
+def _inner_fields(field: pa.Field, declared: dict[str, Any]) -> list[tuple[str, ...]]:
+    nested = pa.types.is_struct(field.type) and field.name not in declared
+    return [(inner.name,) for inner in field.type] if nested else [()]
+
+
+def _plain(batch: pa.RecordBatch, path: tuple[str, ...], declared: dict[str, Any]) -> pa.Array:
+    column = pc.struct_field(batch[path[0]], path[1]) if path[1:] else batch[path[0]]
     if isinstance(column, pa.ExtensionArray):
         column = column.storage
     if pa.types.is_dictionary(column.type):
         return column.dictionary_decode()
     if pa.types.is_string_view(column.type):
         return column.cast(pa.string())
-    encoding = geo.get("encoding", "WKB").upper()
+    encoding = declared.get(path[0], {}).get("encoding", "WKB").upper()
     return column if encoding == "WKB" else _geoarrow_to_wkb(column, encoding)
 
 

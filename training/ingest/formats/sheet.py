@@ -15,8 +15,6 @@ from training.ingest.text import bare, clean, fold
 HEAD_ROWS = 100
 """How far down a header is looked for."""
 
-BATCH_ROWS = 250_000
-
 Wanted = Callable[[str], bool]
 """Whether a cell is one that the header should hold."""
 

@@ -3,8 +3,9 @@
 import zipfile
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatch
+from itertools import islice
 
-from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from model.errors import EupasError, suggest
 from training.ingest.files import File, check_archive
@@ -19,6 +20,8 @@ from training.ingest.formats.sheet import (
 )
 from training.ingest.spec import Source
 from training.ingest.text import clean, fold
+
+_BATCH_ROWS = 20_000
 
 
 def open_workbook(file: File, source: Source, wanted: Wanted) -> list[Sheet]:
@@ -38,23 +41,23 @@ def open_workbook(file: File, source: Source, wanted: Wanted) -> list[Sheet]:
         names = [
             sheet.name for sheet in book.sheets_metadata if (sheet.typ, sheet.visible) == shown
         ]
-    sheets = []
-    for name in names:
-        if rows := book.get_sheet_by_name(name, load_merged_cells=False).to_python():
-            sheets.append(_sheet(f"{file.name}[{name}]", rows, source, wanted))
-    return sheets
+    pages = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
+    return [_sheet(file, page, source, wanted) for page in pages if page.height]
 
 
-def _sheet(name: str, rows: Sequence[Sequence[object]], source: Source, wanted: Wanted) -> Sheet:
-    head = [[clean(cell) for cell in row] for row in rows[:HEAD_ROWS]]
+def _sheet(file: File, page: CalamineSheet, source: Source, wanted: Wanted) -> Sheet:
+    head = [[clean(cell) for cell in row] for row in islice(page.iter_rows(), HEAD_ROWS)]
     at = -1 if source.columns else header_row(head, wanted)[0]
     header = source.columns or tuple(head[at])
 
     def read(positions: Sequence[int]) -> Iterator[Batch]:
-        table = text_table([[_text(cell) for cell in row] for row in rows[at + 1 :]], len(header))
-        yield Batch(without_empty_rows(table, positions), 1.0)
+        rows, done = islice(page.iter_rows(), at + 1, None), 0
+        while batch := [[_text(cell) for cell in row] for row in islice(rows, _BATCH_ROWS)]:
+            done += len(batch)
+            columns = without_empty_rows(text_table(batch, len(header)), positions)
+            yield Batch(columns, done / (page.total_height + 1))
 
-    return Sheet(name, header, read)
+    return Sheet(f"{file.name}[{page.name}]", header, read)
 
 
 def _text(cell: object) -> str:

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from training.ingest.dates import parse_days
-from training.ingest.guess.regions import ROW_NUMBER
 from training.ingest.guess.sample import Column
 from training.ingest.guess.section import Option
 from training.ingest.text import bare
@@ -17,10 +16,13 @@ CATEGORY = (
 )
 DISTRICT = (r"distri\w+|borough|boro\w*|bezirk|cluster|label", r"group|side|zone|class|type|name")
 
+_WHERE = r"distri\w+|boro\w*|barrio|neighbou?rhood|ward|city|state|zip\w*|postcode|street|address"
+_THINGS = (
+    r"(trip|ride|journey|flow|commuter|place|poi|event|incident|crime|viaje|checkin|visit|record)"
+)
 _COUNT = (
-    r"(n|no|num|number|nb|total|sum)?(of)?(trips?|rides?|journeys?|flows?|commuters?|places|pois|"
-    r"events|incidents|crimes|viajes|fahrten)?(count|cnt|total)?|"
-    r"s000|volume|weight|ridership|anzahl|aantal|freq\w*"
+    rf"(n|no|num|number|nb|total|sum|count)?(of)?{_THINGS}s|({_THINGS}s?|total)?(count|cnt)|"
+    r"n|flow|s000|ridership|fahrten|anzahl|aantal"
 )
 
 
@@ -30,6 +32,8 @@ def labels(columns: Sequence[Column], hints: tuple[str, str], rows: int) -> list
     def score(column: Column) -> float:
         kinds, filled = len(column.values), column.values.total()
         named = max(2 * column.says(hints[0]), column.says(hints[1]))
+        if hints is CATEGORY and column.says(_WHERE):
+            named -= 1
         repeats = 1 < kinds <= max(0.5 * filled, 20)
         return (
             named + 2 * repeats + filled / rows + min(kinds, 20) / 40 + 0.5 * (not column.numeric)
@@ -45,11 +49,8 @@ def labels(columns: Sequence[Column], hints: tuple[str, str], rows: int) -> list
 
 
 def counts(columns: Sequence[Column]) -> list[Column]:
-    """Columns named like a number of rows: trips or n_trips, and not passenger_count."""
-    named = [c for c in columns if bare(c.name) and re.fullmatch(_COUNT, bare(c.name))]
-    return [
-        column for column in named if column.numeric and bare(column.name) not in ("no", "number")
-    ]
+    """Columns named like a number of rows: n_trips, but not passenger_count or Trip Total."""
+    return [c for c in columns if c.numeric and re.fullmatch(_COUNT, bare(c.name))]
 
 
 def values(columns: Sequence[Column], target: str = "") -> list[Column]:
@@ -59,7 +60,7 @@ def values(columns: Sequence[Column], target: str = "") -> list[Column]:
         for column in columns
         if column.numeric
         and len(column.values) > 1
-        and not (column.says("id|code") or re.fullmatch(ROW_NUMBER, bare(column.name)))
+        and not (column.says("id|code") or column.numbers_rows)
     ]
     return sorted(numeric, key=lambda c: (bare(target) not in bare(c.name), c.says("year")))
 

@@ -125,19 +125,23 @@ def _trips(section: Section, sample: Sample, ranked: list[Reading], regions: Reg
     section.choose("origin", rivals(origins), _NO_PLACE)
     section.choose("destination", rivals(destinations), _NO_PLACE)
     others = _unused(sample, origins[:1] + destinations[:1])
-    if origins and destinations and not columns.counts(others):
-        pairs = np.column_stack([origins[0].found, destinations[0].found])
-        pairs = pairs[(pairs >= 0).all(axis=1)]
-        if origins[0].place.id and len(np.unique(pairs, axis=0)) == len(pairs):
-            _offer_counts(section, columns.values(others), "No pair of regions repeats")
+    ends = origins[:1] + destinations[:1]
+    if len(ends) == 2 and not columns.counts(others) and not _repeats(ends):
+        numeric = columns.values(others)
+        caveat = "No pair of regions repeats. Does a column hold the number of trips?"
+        if len(numeric) == len(others) == 1:
+            section.choose("count", [Option(numeric[0].name, numeric[0].examples(), caveat)])
+        elif numeric and ends[0].place.id:
+            section.doubt(caveat)
+            for column in numeric[:4]:
+                section.offer("count", column.name, column.examples())
     _count(section, others)
     _offer_filter(section, others)
 
 
 def _target(section: Section, others: list[Column], ranked: list[Reading], name: str) -> None:
-    placed = ranked[0].found[ranked[0].found >= 0] if ranked else np.zeros(0)
     numeric = columns.values(others, name)
-    if numeric and len(placed) and len(np.unique(placed)) > 0.9 * len(placed):
+    if numeric and ranked and ranked[0].place.id and not _repeats(ranked[:1]):
         section.choose("value", [Option(column.name, column.examples()) for column in numeric])
         return
     section.lines.append("# Each row is an event, and the target is their number in each region.")
@@ -156,11 +160,11 @@ def _count(section: Section, others: list[Column]) -> None:
         section.choose("count", [Option(column.name, "summed") for column in found])
 
 
-def _offer_counts(section: Section, numeric: list[Column], reason: str) -> None:
-    if numeric:
-        section.doubt(f"{reason}. If a column holds the number of trips, set `count`.")
-    for column in numeric[:4]:
-        section.offer("count", column.name, column.examples())
+def _repeats(readings: list[Reading]) -> bool:
+    """Whether rows share their regions, as events do and a table of totals does not."""
+    found = np.column_stack([reading.found for reading in readings])
+    found = found[(found >= 0).all(axis=1)]
+    return len(np.unique(found, axis=0)) < 0.95 * len(found)
 
 
 def _offer_filter(section: Section, others: list[Column]) -> None:

@@ -12,7 +12,7 @@ import shapely
 from model.arrays import Ints
 from model.errors import EupasError
 from training.ingest.guess.crs import fitting_crs
-from training.ingest.guess.regions import ROW_NUMBER, names_alike
+from training.ingest.guess.regions import names_alike
 from training.ingest.guess.sample import Column, Sample
 from training.ingest.guess.section import Option
 from training.ingest.ledger import MISSING
@@ -20,7 +20,6 @@ from training.ingest.places import Placer
 from training.ingest.regions import Regions
 from training.ingest.shapes import are_degrees, parse_pairs, parse_shapes
 from training.ingest.spec import Place
-from training.ingest.text import bare
 
 End = Literal["origin", "destination"]
 
@@ -120,7 +119,7 @@ def _by_id(
         return Reading(place, found, end, 1)
     spread = len(np.unique(matched)) / min(len(regions), len(matched))
     named = 0.4 * names_alike(id_column, column.name) + 0.2 * (column.says(_AREA) or bool(end))
-    counter = re.fullmatch(ROW_NUMBER, bare(column.name)) and column.name != id_column
+    counter = column.numbers_rows and column.name != id_column
     return Reading(place, found, end, (0.4 * spread + named) * (0.5 if counter else 1))
 
 

@@ -8,7 +8,6 @@ from training.ingest.guess.sample import Column, Sample
 from training.ingest.ids import RegionIndex
 from training.ingest.text import bare, texts
 
-ROW_NUMBER = r"(object|f|ogcf|g|cartodb|row)id\d*|index|unnamed\d*"
 _ID = r"\w*id|code?|codigo|cd|\w*num\w*|no|nr|key|fips|\w+cd|\w+code"
 _NAME = r"\w*name|nm|nom\w*|naam|label|title|zone|community|neighbou?rhood|barrio|bairro|quartier"
 _MEASURE = r"shape|len\w*|perimeter|aland|awater|pop\w*|sq\w*|acres|hectares"
@@ -56,7 +55,7 @@ def _score(column: Column, rows: int, inputs: Sequence[Sample]) -> float:
         + len(column.values) / rows
         + 0.5 * column.says(_ID)
         - 0.1 * column.says(r"\d")  # Exports number the copies of a column.
-        - bool(re.fullmatch(ROW_NUMBER, bare(column.name)))
+        - column.numbers_rows
         - 2 * (column.says(_MEASURE) or (column.fractional and not column.says(_ID)))
     )
 

@@ -16,9 +16,10 @@ from training.ingest.guess.section import Option, Section
 from training.ingest.ledger import Ledger
 from training.ingest.sources import AmbiguousError, data_paths, open_path
 from training.ingest.spec import Source
-from training.ingest.text import is_absent, is_number, texts
+from training.ingest.text import bare, is_absent, is_number, texts
 
 _SAMPLE_ROWS = 5_000
+_ROW_NUMBER = r"(object|f|ogcf|g|cartodb|row)id\d*|index|unnamed\d*"
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +50,12 @@ class Column:
     @cached_property
     def fractional(self) -> bool:
         return self.numeric and any(re.search(r"[.,]\d*[1-9]", text) for text in self.values)
+
+    @cached_property
+    def numbers_rows(self) -> bool:
+        """Such a column matches small ids by chance."""
+        from_zero = list(self.values) == [str(i) for i in range(len(self.cells))]
+        return from_zero or bool(re.fullmatch(_ROW_NUMBER, bare(self.name)))
 
     def says(self, pattern: str) -> bool:
         """Whether one of the name's words is matched whole."""
