@@ -19,7 +19,9 @@ def render(report: Report | PushReport, checkpoint: Checkpoint) -> str:
         lstrip_blocks=True,
     )
     templates.filters["figure"] = _figure
-    templates.filters["region"] = lambda i: city.names[city.row(i)] if city.names else f"Region {i}"
+    templates.filters["region"] = lambda i: (
+        (city.names and city.names[city.row(i)]) or f"Region {i}"
+    )
     return templates.get_template(
         "push.html" if isinstance(report, PushReport) else "report.html"
     ).render(

@@ -35,7 +35,7 @@ function draw() {
 function legend(layer) {
   const values = [...layer.values.values()];
   return [
-    h("div", h("h3", layer.title), h("p.hint", layer.hint)),
+    h("div", h("h3", layer.title), h("p.hint", city.synthetic && "Synthetic data. ", layer.hint)),
     h("div.key", layer.scale.breaks ? ramp(layer.scale) : keys(layer.scale, values)),
     values.includes(null) && h("p.hint", swatch(UNKNOWN), "Unknown"),
     downloads(layer),

@@ -6,6 +6,7 @@ import { contains, overlap } from "./shapes.js";
 const DRAWN_LIVE = 1000;
 const REST_MS = 120;
 const INK = "#17222b";
+const AMBER = "#ffc845";
 
 export class Painter {
   layer = null;
@@ -47,12 +48,14 @@ export class Painter {
     const pen = this.#picture.getContext("2d");
     pen.setTransform((this.#pictureMatrix = this.#matrix));
     pen.lineJoin = "round";
-    for (const { id, path, width } of seen) {
+    const size = (scale * seen.reduce((sum, { width }) => sum + width, 0)) / seen.length;
+    const border = size > 4 && (layer.scale.border ?? "#ffffffb0");
+    pen.lineWidth = (border ? Math.min(0.9, size / 20) : 0.9) / scale;
+    for (const { id, path } of seen) {
       pen.fillStyle = layer.scale.colour(layer.values.get(id));
       pen.fill(path, "evenodd");
       // Borders would swamp small regions. Their own colour hides the seams between them.
-      pen.strokeStyle = width * scale > 6 ? (layer.scale.border ?? "#ffffffb0") : pen.fillStyle;
-      pen.lineWidth = 0.9 / scale;
+      pen.strokeStyle = border || pen.fillStyle;
       pen.stroke(path);
     }
     const roomy = (s) => Math.min(s.width, s.height) * scale > 16 && contains(s, s.x, s.y);
@@ -79,17 +82,18 @@ export class Painter {
     pen.setTransform(this.#matrix);
     pen.lineJoin = "round";
     const pixel = 1 / this.camera.scale;
-    const outline = ({ path }, width, dashes = []) => {
+    // A light line inside a dark one shows on every fill.
+    const outline = ({ path }, colour, width, dashes = []) => {
       pen.setLineDash([]);
-      Object.assign(pen, { strokeStyle: "#fff", lineWidth: (width + 2) * pixel });
+      Object.assign(pen, { strokeStyle: INK, lineWidth: (width + 1) * pixel });
       pen.stroke(path);
       pen.setLineDash(dashes.map((length) => length * pixel));
-      Object.assign(pen, { strokeStyle: INK, lineWidth: width * pixel });
+      Object.assign(pen, { strokeStyle: colour, lineWidth: width * pixel });
       pen.stroke(path);
     };
     const { similar, hovered, selected } = this.marks;
-    for (const shape of similar) outline(shape, 1.2, [3, 3]);
-    if (hovered) outline(hovered, 1.2);
-    if (selected) outline(selected, 2.5);
+    for (const shape of similar) outline(shape, "#fff", 1.2, [5, 3]);
+    if (hovered) outline(hovered, "#fff", 1.6);
+    if (selected) outline(selected, AMBER, 3);
   }
 }

@@ -23,7 +23,7 @@ export function about() {
   return [
     heading("Model card", "How far to trust it",
       h("p.intro", "The model learns a profile of each region from its trips and places, then " +
-        "predicts from that profile. A region's own recorded value is hidden from its prediction.")),
+        "predicts from it. A region's own recorded value is hidden from its prediction.")),
     section("Limits", h("ul.limits", city.limits.map((limit) => h("li", limit)))),
     target() && section(`Accuracy for ${plain(target())}`, accuracy(targets[target()])),
     land_use && section("Land use",

@@ -36,7 +36,7 @@ async function prediction(id) {
       observed != null && h("i.mark.recorded", { style: { left: at(observed) } })),
     h("div.hint",
       h("p", h("i.swatch.band"), "Likely between ", h("b", number(lower)), " and ",
-        h("b", number(upper)), ", nine times in ten"),
+        h("b", number(upper)), ", 9 times in 10"),
       h("p", h("i.swatch.recorded"), observed == null
         ? "No value is recorded here"
         : ["Recorded ", h("b", number(observed)), `, ${verdict} that range`])),

@@ -59,7 +59,8 @@ function describe(edit) {
     scale != null && `${scale < 1 ? "lower" : "raise"} ${what} by ${percent(Math.abs(scale - 1))}`,
     add != null && `${add < 0 ? "remove" : "add"} ${number(Math.abs(add))} × ${what}`,
   ];
-  return `${city.names.get(edit.region_id) ?? edit.region_id}: ${steps.filter(Boolean).join(", then ")}`;
+  const name = city.names.get(edit.region_id) ?? edit.region_id;
+  return `${name}: ${steps.filter(Boolean).join(", then ")}`;
 }
 
 export function drawOutcome() {
