@@ -42,7 +42,7 @@ def day_orders(column: pa.Array) -> set[str]:
 @lru_cache(maxsize=2**16)
 def _readings(text: str, pattern: str | None) -> tuple[float, float]:
     if pattern:
-        day = _ordinal(text, pattern)
+        day = _ordinal(text, re.sub(r"[ T,_]*%[HI]:.*", "", pattern))
     elif parts := re.fullmatch(r"(\d\d?)[ ./-]+(\d\d?)[ ./-]+(\d{4}|\d\d)\.?", text):
         first, second, year = parts.groups()
         pattern = "%m %d %Y" if len(year) == 4 else "%m %d %y"

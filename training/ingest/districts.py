@@ -32,6 +32,8 @@ def _by_vote(query: Query, job: Job) -> Labels:
     counts.data[np.array(labels)[counts.indices] == BLANK] = 0
     counts.eliminate_zeros()
     counts.sort_indices()
+    if not counts.nnz:
+        raise EupasError(f"Column {query.label!r} is blank in every row that was placed.")
     choices = np.diff(counts.indptr)
     if mixed := [job.regions.ids[row] for row in np.flatnonzero(choices > 1)]:
         job.ledger.notes.append(f"In several districts, and given the commonest: {listed(mixed)}.")

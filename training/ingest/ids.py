@@ -1,5 +1,6 @@
 """Which region a cell names."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 
@@ -31,10 +32,10 @@ class RegionIndex:
 
     @cached_property
     def _tiers(self) -> list[tuple[Callable[[str], str], dict[str, int]]]:
-        tiers = []
+        tiers: list[tuple[Callable[[str], str], dict[str, int]]] = []
         for key, texts in (
             (fold, self._ids),
-            (value_key, self._ids),
+            (_number, self._ids),
             (fold, self._names),
             (_letters, self._ids),
             (_letters, self._names),
@@ -44,7 +45,12 @@ class RegionIndex:
                 if spelling:
                     rows[spelling] = OUTSIDE if spelling in rows else row
             tiers.append((key, rows))
-        return tiers  # type: ignore[return-value]
+        return tiers
+
+
+def _number(text: str) -> str:
+    """Tables of the US census put a summary level before the id: 1400000US06075010100."""
+    return value_key(re.sub(r"^\d{5,7}US", "", text))
 
 
 def _letters(text: str) -> str:

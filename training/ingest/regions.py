@@ -63,16 +63,16 @@ def read_regions(spec: RegionsSpec, folder: Path) -> Regions:
 
 def _gather(features: Features) -> Regions:
     """One region for each id, from all the rows that carry it."""
+    written = set(features.ids)
+    check_regions(len(written), "Use larger regions, or keep some with `where`.")
     shapes, broken = (None, None) if features.shapes is None else repair(features.shapes)
     usable = [not is_total(i) for i in features.ids] if shapes is None else are_polygons(shapes)
-    written = set(features.ids)
     rows, left_out = defaultdict(list), []
     for row, region_id in enumerate(features.ids):
         if region_id and usable[row]:
             rows[region_id if whole(region_id) in written else whole(region_id)].append(row)
         else:
             left_out.append(region_id or "(blank)")
-    check_regions(len(rows), "Use larger regions, or keep some with `where`.")
     if not rows:
         raise EupasError("No row has both an id and a polygon with an area.")
     ids = tuple(sorted(rows, key=natural_order))

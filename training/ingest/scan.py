@@ -64,7 +64,7 @@ class Placed:
 
 
 def scan(query: Query, job: Job) -> Iterator[Placed]:
-    where = Filter(query.source.where)
+    where, barren = Filter(query.source.where), []
     for sheet, start, length in _sheets(query, job):
         cells = Cells(sheet, query.source, job.ledger)
         placers = [Placer(place, job.regions, cells) for place in query.places]
@@ -75,7 +75,9 @@ def scan(query: Query, job: Job) -> Iterator[Placed]:
         for placer in placers:
             placer.check()
         if job.ledger.placed == before:
-            job.ledger.notes.append(f"No row of {sheet.name} was placed.")
+            barren.append(sheet.name)
+    if barren:
+        job.ledger.notes.append(f"No row was placed from {listed(barren)}.")
     job.ledger.notes += where.unmet()
     _check(query, job, list(where.unmet()))
 

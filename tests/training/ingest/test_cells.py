@@ -93,7 +93,7 @@ def test_day_or_month_first_is_asked_only_when_it_matters(town):
     cells = ["01/03/2023", "03/04/2023"]
     with refused("dates like '01/03/2023'.*`format"):
         dated(town, cells)
-    assert kept(dated(town, cells, MARCH.replace("31 }", '31, format = "%d/%m/%Y" }'))) == [0]
+    assert kept(dated(town, cells, MARCH.replace("31 }", '31, format = "%d/%m/%Y %H:%M" }'))) == [0]
     assert kept(dated(town, cells, "where.day = { from = 2023-01-01, to = 2023-12-31 }")) == [0, 1]
 
 

@@ -32,6 +32,7 @@ def sample(name):
         "Pickup Longitude,Pickup Latitude,Dropoff Longitude,Dropoff Latitude",
         "StartLongitude,StartLatitude,EndLongitude,EndLatitude",
         "startlon,startlat,endlon,endlat",
+        "entry_lon,entry_lat,exit_lon,exit_lat",
         "o_x,o_y,d_x,d_y",
         "lon_origen,lat_origen,lon_destino,lat_destino",
         "lng1,lat1,lng2,lat2",
@@ -52,6 +53,27 @@ def test_counted_flows(town, header):
     town.write("t.csv", lines(header, [(a, b, a * b) for a in IDS for b in IDS]))
     trips = guess(town, trips="t.csv")[0]["trips"]
     assert [trips[key] for key in ("origin", "destination", "count")] == header.split(",")
+
+
+def test_coordinates_under_unknown_names_are_found_by_their_values(town):
+    rows = [(lat(a), lon(a), lat(b), lon(b)) for a, b in PAIRS]
+    town.write("t.csv", lines("出発緯度,出発経度,到着緯度,到着経度", rows))
+    spec, doubts = guess(town, trips="t.csv")
+    assert spec["trips"]["destination"] == {"lon": "到着経度", "lat": "到着緯度"}
+    assert "do not say which end is the origin" in doubts
+
+
+def test_a_pair_in_one_cell_outranks_numbers_that_match_by_chance(town):
+    rows = [("café", f"{lat(a)}, {lon(a)}", b) for a, b in PAIRS]
+    town.write("p.csv", lines("Catégorie,geo_point_2d,arrondissement", rows, ";"))
+    pois = guess(town, pois="p.csv")[0]["tables"]["pois"]
+    assert (pois["place"], pois["category"]) == ({"geometry": "geo_point_2d"}, "Catégorie")
+
+
+def test_a_list_of_ids_with_no_header_keeps_its_first(town):
+    town.write("ids.txt", "\n".join(map(str, IDS)))
+    guess(town, regions="ids.txt")
+    assert build_city(town.folder / "city.toml").ids == tuple(map(str, IDS))
 
 
 def test_a_matrix_may_be_either_way_round(town):

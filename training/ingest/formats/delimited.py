@@ -123,7 +123,8 @@ def _parse(block: str, layout: _Layout, file: File) -> tuple[pa.Table, list[str]
         ragged.append(row.text)
         return "skip"
 
-    if '"' in block and re.search(f'[{separator}] +"[^{separator}\n]', block[:10_000]):
+    quoted = '"' in block
+    if quoted and ' "' in block and re.search(f'[{separator}] +"[^"{separator}\n]', block):
         # Arrow takes a quote after a space for text, and the csv module does not.
         table, ragged = text_table([], width), [block]
     else:
@@ -132,7 +133,7 @@ def _parse(block: str, layout: _Layout, file: File) -> tuple[pa.Table, list[str]
             pa.BufferReader(data),
             pyarrow.csv.ReadOptions(column_names=names, block_size=len(data), use_threads=False),
             pyarrow.csv.ParseOptions(
-                delimiter=separator, newlines_in_values='"' in block, invalid_row_handler=set_aside
+                delimiter=separator, newlines_in_values=quoted, invalid_row_handler=set_aside
             ),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.string()), check_utf8=False
@@ -147,7 +148,7 @@ def _parse(block: str, layout: _Layout, file: File) -> tuple[pa.Table, list[str]
             fitting.append(row)
     if fitting:
         table = pa.concat_tables([table, text_table(fitting, width)])
-    if '"' in block:
+    if quoted:
         _check_no_rows_in_cells(table, malformed, layout, file)
     return table, malformed
 

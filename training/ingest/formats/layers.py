@@ -7,6 +7,7 @@ from typing import Any
 
 import pyarrow as pa
 import pyogrio
+from pyogrio.util import vsi_path
 
 from model.errors import EupasError, suggest
 from training.ingest.files import File
@@ -37,9 +38,11 @@ def open_layers(file: File, source: Source, wanted: Wanted) -> list[Sheet]:
 def _for_gdal(file: File) -> str | bytes:
     if file.gzipped:
         return file.unpacked()
-    # Behind a /vsi prefix, pyogrio does not take the ! ? and # of a name for parts of an address.
-    path = file.path.absolute()
-    return f"/vsizip/{{{path}}}/{file.member}" if file.member else f"/vsisubfile/0,{path}"
+    path = str(file.path.absolute())
+    if file.member:
+        return f"/vsizip/{{{path}}}/{file.member}"
+    # pyogrio takes a name with ! or ; for an address, unless it has a /vsi prefix.
+    return path if vsi_path(path) == path else f"/vsisubfile/0,{path}"
 
 
 def _sheet(name: str, path: str | bytes, layer: str, file: File, source: Source) -> Sheet:

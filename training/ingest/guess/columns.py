@@ -26,7 +26,7 @@ _COUNT = (
 )
 
 
-def labels(columns: Sequence[Column], hints: tuple[str, str], rows: int) -> list[Option]:
+def labels(columns: Sequence[Column], hints: tuple[str, str]) -> list[Option]:
     """Columns of a few repeated values, likeliest first. The first of `hints` is the stronger."""
 
     def score(column: Column) -> float:
@@ -35,9 +35,8 @@ def labels(columns: Sequence[Column], hints: tuple[str, str], rows: int) -> list
         if hints is CATEGORY and column.says(_WHERE):
             named -= 1
         repeats = 1 < kinds <= max(0.5 * filled, 20)
-        return (
-            named + 2 * repeats + filled / rows + min(kinds, 20) / 40 + 0.5 * (not column.numeric)
-        )
+        varied = min(kinds, 20) / 40
+        return named + 2 * repeats + filled / len(column.cells) + varied - 0.5 * column.numeric
 
     scores = {c: score(c) for c in columns if not c.fractional and not is_date(c)}
     ranked = sorted(scores, key=scores.__getitem__, reverse=True)
@@ -54,7 +53,7 @@ def counts(columns: Sequence[Column]) -> list[Column]:
 
 
 def values(columns: Sequence[Column], target: str = "") -> list[Column]:
-    """Numeric columns that vary, with those named like the target first."""
+    """Numeric columns that vary: those named like the target first, and years last."""
     numeric = [
         column
         for column in columns
@@ -62,7 +61,11 @@ def values(columns: Sequence[Column], target: str = "") -> list[Column]:
         and len(column.values) > 1
         and not (column.says("id|code") or column.numbers_rows)
     ]
-    return sorted(numeric, key=lambda c: (bare(target) not in bare(c.name), c.says("year")))
+    return sorted(numeric, key=lambda c: (bare(target) not in bare(c.name), _are_years(c)))
+
+
+def _are_years(column: Column) -> bool:
+    return not column.fractional and bool(((column.numbers > 1900) & (column.numbers < 2100)).all())
 
 
 def is_date(column: Column) -> bool:

@@ -1,9 +1,7 @@
 """The ways in which a file's rows could be placed, each tried against the regions."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import product
 from typing import Literal
 
 import numpy as np
@@ -11,7 +9,7 @@ import shapely
 
 from model.arrays import Ints
 from model.errors import EupasError
-from training.ingest.guess.crs import fitting_crs
+from training.ingest.guess.coordinates import coordinate_pairs, fitting_crs
 from training.ingest.guess.regions import names_alike
 from training.ingest.guess.sample import Column, Sample
 from training.ingest.guess.section import Option
@@ -23,8 +21,6 @@ from training.ingest.spec import Place
 
 End = Literal["origin", "destination"]
 
-_EAST = r"longitude?|longitudine|laengengrad|long|lng|lon|easting|east|oost|rechtswert|x"
-_NORTH = r"latitude?|latitudine|breitengrad|lat|northing|north|noord|hochwert|y"
 _ENDS: dict[End, str] = {
     "origin": r"pickup\w*|pick|pu|start\w*|orig\w*|from|source|src|o|home|h|depart\w*|entry"
     r"|begin|checkout|von|residence|1",
@@ -78,7 +74,7 @@ def _by_point(sample: Sample, regions: Regions) -> Iterator[Reading]:
 
     for name in sample.cells.sheet.shapes:
         yield tried(Place(geometry=name), Column(name, sample.rows[name]))
-    for east, north in _coordinate_pairs(sample.columns):
+    for east, north in coordinate_pairs(sample.columns, regions.locator):
         x, y = (sample.cells.numbers(sample.rows, c.name, degrees=True) for c in (east, north))
         given = np.abs(x) + np.abs(y) > 0
         if not given.any():
@@ -120,24 +116,9 @@ def _by_id(
     spread = len(np.unique(matched)) / min(len(regions), len(matched))
     named = 0.4 * names_alike(id_column, column.name) + 0.2 * (column.says(_AREA) or bool(end))
     counter = column.numbers_rows and column.name != id_column
-    return Reading(place, found, end, (0.4 * spread + named) * (0.5 if counter else 1))
-
-
-def _coordinate_pairs(columns: list[Column]) -> Iterator[tuple[Column, Column]]:
-    """Columns whose names differ only in the axis, such as start_lng and start_lat."""
-
-    def stems(axis: str) -> list[tuple[str, Column]]:
-        found = []
-        for column in columns:
-            # Some names run their words together: pickuplongitude, INTPTLON, xcoord.
-            words = [re.sub(f"^({axis})$|({axis})$|^({axis})(?=co)", "", w) for w in column.words]
-            if words != column.words and column.numeric:
-                found.append(("".join(words), column))
-        return found
-
-    for (stem, east), (other, north) in product(stems(_EAST), stems(_NORTH)):
-        if stem == other and east is not north:
-            yield east, north
+    trust = (0.4 * spread + named) * (0.5 if counter else 1)
+    caveat = f"The numbers in {column.name!r} may match the ids by chance." if trust < 0.4 else ""
+    return Reading(place, found, end, trust, caveat)
 
 
 def _holds_points(column: Column) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from model.errors import EupasError
 from training.ingest.guess.sample import Column, Sample
 from training.ingest.ids import RegionIndex
-from training.ingest.text import bare, texts
+from training.ingest.text import bare, is_number, texts
 
 _ID = r"\w*id|code?|codigo|cd|\w*num\w*|no|nr|key|fips|\w+cd|\w+code"
 _NAME = r"\w*name|nm|nom\w*|naam|label|title|zone|community|neighbou?rhood|barrio|bairro|quartier"
@@ -46,6 +46,13 @@ def id_and_name(
     return [best, *rivals], None if name is best else name
 
 
+def lacks_header(regions: Sample, inputs: Sequence[Sample]) -> bool:
+    """Whether a one-column file starts with an id, where its column's name should be."""
+    first, *others = regions.cells.sheet.columns
+    used = any(first in column.values for sample in inputs for column in sample.columns)
+    return not others and (used or is_number(first))
+
+
 def _score(column: Column, rows: int, inputs: Sequence[Sample]) -> float:
     index = RegionIndex(list(column.values))
     theirs = [other for sample in inputs for other in sample.columns]
@@ -73,4 +80,4 @@ def _coded(column: Column) -> bool:
 
 def names_alike(ours: str, theirs: str) -> bool:
     """LocationID and PULocationID."""
-    return len(bare(ours)) > 3 and bare(ours) in bare(theirs)
+    return len(bare(ours)) > 3 and bare(ours) != "name" and bare(ours) in bare(theirs)

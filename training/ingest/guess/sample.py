@@ -10,13 +10,15 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from model.arrays import Floats
 from model.errors import EupasError
 from training.ingest.cells import Cells
 from training.ingest.guess.section import Option, Section
 from training.ingest.ledger import Ledger
+from training.ingest.numbers import parse_numbers
 from training.ingest.sources import AmbiguousError, data_paths, open_path
 from training.ingest.spec import Source
-from training.ingest.text import bare, is_absent, is_number, texts
+from training.ingest.text import bare, is_absent, texts
 
 _SAMPLE_ROWS = 5_000
 _ROW_NUMBER = r"(object|f|ogcf|g|cartodb|row)id\d*|index|unnamed\d*"
@@ -30,9 +32,7 @@ class Column:
     @cached_property
     def words(self) -> list[str]:
         """pu, location and id for PULocationID."""
-        plain = "".join(
-            c for c in unicodedata.normalize("NFKD", self.name) if not unicodedata.combining(c)
-        )
+        plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", self.name))
         return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", plain)]
 
     @cached_property
@@ -41,15 +41,18 @@ class Column:
         return Counter(text for text in texts(self.cells) if not is_absent(text))
 
     @cached_property
-    def numeric(self) -> bool:
-        numbers = (
-            is_number(re.sub(r"[,.\s%$€£]", "", text)) * n for text, n in self.values.items()
-        )
-        return sum(numbers) > 0.6 * self.values.total()
+    def numbers(self) -> Floats:
+        """The cells that are numbers."""
+        numbers = parse_numbers(self.cells, lambda example: ".")
+        return numbers[~np.isnan(numbers)]
 
-    @cached_property
+    @property
+    def numeric(self) -> bool:
+        return len(self.numbers) > 0.6 * self.values.total()
+
+    @property
     def fractional(self) -> bool:
-        return self.numeric and any(re.search(r"[.,]\d*[1-9]", text) for text in self.values)
+        return self.numeric and bool((self.numbers % 1).any())
 
     @cached_property
     def numbers_rows(self) -> bool:
@@ -79,15 +82,15 @@ class Sample:
         return [c for name in names if (c := Column(name, self.rows[name])).values]
 
 
-def take_sample(source: Source, folder: Path, section: Section, areas: bool = False) -> Sample:
+def take_sample(source: Source, section: Section, areas: bool = False) -> Sample:
     """Also writes the keys that say how to read the file. Areas are not thinned."""
-    path = data_paths(folder, source)[0]
+    path = data_paths(Path(), source)[0]
     try:
         opened = open_path(path, source, (), prefer_shapes=areas)
     except AmbiguousError as error:
         section.choose(error.key, [Option(choice) for choice in error.choices])
         chosen = source.model_copy(update={error.key: error.choices[0]})
-        return take_sample(chosen, folder, section, areas)
+        return take_sample(chosen, section, areas)
     sheet = opened.sheets[0]
     if any("\ufffd" in name or "\0" in name for name in sheet.columns):
         raise EupasError(

@@ -1,4 +1,7 @@
-"""Which projected CRS puts a file's points in the regions."""
+"""Which columns are coordinates, and which CRS puts them in the regions."""
+
+import re
+from itertools import product
 
 import numpy as np
 from pyproj import CRS, Proj
@@ -8,10 +11,36 @@ from pyproj.enums import PJType
 from pyproj.exceptions import ProjError
 
 from model.arrays import Floats
+from training.ingest.guess.sample import Column
 from training.ingest.locator import Locator
 from training.ingest.shapes import to_degrees
 
+_EAST = r"longitude?|long|lng|lon|easting|east|rechtswert|x"
+_NORTH = r"latitude?|lat|northing|north|hochwert|y"
 _NEAR_BEST = 0.95
+
+
+def coordinate_pairs(columns: list[Column], locator: Locator) -> list[tuple[Column, Column]]:
+    """Columns whose names differ only in the axis, or else whose values lie around the regions."""
+    numeric = [column for column in columns if column.numeric]
+    easts, norths = ([(_stem(c, axis), c) for c in numeric] for axis in (_EAST, _NORTH))
+    named = [
+        (east, north)
+        for (stem, east), (other, north) in product(easts, norths)
+        if stem is not None and stem == other and east is not north
+    ]
+    west, south, east, north = locator.bounds
+    lons = [c for c in numeric if c.fractional and west < np.median(c.numbers) < east]
+    lats = [c for c in numeric if c.fractional and south < np.median(c.numbers) < north]
+    return named or list(zip(lons, lats, strict=False))
+
+
+def _stem(column: Column, axis: str) -> str | None:
+    """The name without its axis, which may be run together with it: INTPTLON, xcoord."""
+    for pattern in (f"^({axis})$", f"({axis})$|^({axis})(?=co)"):
+        if (words := [re.sub(pattern, "", word) for word in column.words]) != column.words:
+            return "".join(words)
+    return None
 
 
 def fitting_crs(x: Floats, y: Floats, locator: Locator) -> list[str]:

@@ -1,0 +1,103 @@
+"""The keys of each input's section, from its sample and the readings of its places."""
+
+import re
+
+import numpy as np
+
+from training.ingest.guess import columns
+from training.ingest.guess.places import Reading, rivals
+from training.ingest.guess.sample import Column, Sample
+from training.ingest.guess.section import Option, Section, toml_key
+from training.ingest.regions import Regions
+
+_NO_PLACE = "no column puts the rows in the regions. Is the file of this city?"
+
+
+def write_trips(section: Section, sample: Sample, ranked: list[Reading], regions: Regions) -> None:
+    header = sample.cells.sheet.columns
+    if sum(regions.index.find(name) >= 0 for name in header) >= max(5, len(header) / 2):
+        section.choose("matrix", [Option({"rows": rows}) for rows in ("origins", "destinations")])
+        return
+    origins = [reading for reading in ranked if reading.end == "origin"]
+    destinations = [reading for reading in ranked if reading.end == "destination"]
+    if not (origins and destinations) and len(ranked) > 1:
+        section.doubt("The names do not say which end is the origin. Took the first column.")
+        pair = sorted(ranked[:2], key=lambda reading: header.index(reading.place.columns[0]))
+        origins, destinations = pair[:1], pair[1:]
+    section.choose("origin", rivals(origins), _NO_PLACE)
+    section.choose("destination", rivals(destinations), _NO_PLACE)
+    ends = origins[:1] + destinations[:1]
+    others = _unused(sample, ends)
+    if len(ends) == 2 and not columns.counts(others) and not _repeats(ends):
+        numeric = columns.values(others)
+        caveat = "No pair of regions repeats. Does a column hold the number of trips?"
+        if len(numeric) == len(others) == 1:
+            section.choose("count", [Option(numeric[0].name, numeric[0].examples(), caveat)])
+        elif numeric and ends[0].place.id:
+            section.doubt(caveat)
+            for column in numeric[:4]:
+                section.offer("count", column.name, column.examples())
+    _count(section, others)
+    _offer_filter(section, others)
+
+
+def write_table(section: Section, sample: Sample, ranked: list[Reading]) -> None:
+    others = _place(section, sample, ranked)
+    options = columns.labels(others, columns.CATEGORY)
+    section.choose("category", options, "the column that says what kind of place a row is.")
+    _count(section, others)
+
+
+def write_districts(section: Section, sample: Sample, ranked: list[Reading]) -> None:
+    options = columns.labels(_place(section, sample, ranked), columns.DISTRICT)
+    section.choose("label", options, "the column that names a row's district.")
+
+
+def write_target(section: Section, sample: Sample, ranked: list[Reading], name: str) -> None:
+    others = _place(section, sample, ranked)
+    numeric = columns.values(others, name) if ranked and ranked[0].place.id else []
+    if numeric and not _repeats(ranked[:1]):
+        section.choose("value", [Option(column.name, column.examples()) for column in numeric])
+        return
+    section.lines.append("# Each row is an event, and the target is their number in each region.")
+    # A narrow table is more often figures by year than a list of events.
+    likely = [c for c in numeric if len(others) <= 3 or c.says(f"value|{re.escape(name.lower())}")]
+    if likely and not columns.counts(others):
+        section.doubt(f"Regions repeat, so rows are counted. Is {likely[0].name!r} the target?")
+        section.offer("value", likely[0].name, "if `where` leaves one row per region")
+        section.offer("count", likely[0].name, "to add it up")
+    _count(section, others)
+    _offer_filter(section, others)
+    section.offer("covers", ["ID", "ID"], "if the file leaves regions out; the others are unknown")
+
+
+def _place(section: Section, sample: Sample, ranked: list[Reading]) -> list[Column]:
+    """Write the place, and return the columns that it leaves."""
+    section.choose("place", rivals(ranked), _NO_PLACE)
+    return _unused(sample, ranked[:1])
+
+
+def _count(section: Section, others: list[Column]) -> None:
+    if found := columns.counts(others):
+        section.choose("count", [Option(column.name, "summed") for column in found])
+
+
+def _repeats(readings: list[Reading]) -> bool:
+    """Whether rows share their regions, as events do and a table of totals does not."""
+    found = np.column_stack([reading.found for reading in readings])
+    found = found[(found >= 0).all(axis=1)]
+    return len(np.unique(found, axis=0)) < 0.95 * len(found)
+
+
+def _offer_filter(section: Section, others: list[Column]) -> None:
+    for column in [column for column in others if columns.is_date(column)][:1]:
+        key = toml_key(column.name)
+        section.lines.append(f"# where.{key} = {{ from = 2023-01-01, to = 2023-12-31 }}")
+    for column in [c for c in others if c.says(columns.CATEGORY[0]) and not c.numeric][:1]:
+        commonest = [text for text, _ in column.values.most_common(2)]
+        section.offer(f"where.{toml_key(column.name)}", [*commonest])
+
+
+def _unused(sample: Sample, chosen: list[Reading]) -> list[Column]:
+    used = {name for reading in chosen for name in reading.place.columns}
+    return [column for column in sample.columns if column.name not in used]
