@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import shapely
+from hypothesis import given
+from hypothesis import strategies as st
 from typer.testing import CliRunner
 
 from eupas.cli import cli
@@ -49,6 +51,18 @@ def test_a_csv_keeps_ids_and_holds_no_formula(odd, tmp_path):
     names = [SCRIPT, "'=1+1", *NAMES[2:4], "'@SUM(A1)", "'\t+cmd"]
     assert [row["name"] for row in rows] == names
     assert rows[3]["'=crime_observed"] == ""
+
+
+@given(st.lists(st.text('=+-@ \t\r\n,"é1.A('), min_size=60, max_size=60))
+def test_any_name_survives_a_csv_as_text(checkpoint, tmp_path_factory, names):
+    path = tmp_path_factory.mktemp("names") / "a.csv"
+    export(replace(checkpoint, city=replace(checkpoint.city, names=tuple(names))), path, 2, False)
+    with path.open(newline="", encoding="utf-8") as file:
+        cells = [row["name"] for row in csv.DictReader(file)]
+    assert [cell.removeprefix("'") for cell in cells] == names
+    for cell in cells:
+        if cell.lstrip().startswith(tuple("=+-@")):
+            assert np.isfinite(float(cell))
 
 
 def test_a_csv_opens_as_points_inside_the_regions(odd, tmp_path):
