@@ -71,11 +71,12 @@ class ServiceSettings(BaseSettings):
     @classmethod
     def _is_redis_url(cls, url: SecretStr | None) -> SecretStr | None:
         if url is not None:
-            from redis.connection import parse_url
+            from redis import ConnectionPool
 
             try:
-                parse_url(url.get_secret_value())  # type: ignore[no-untyped-call]
-            except ValueError:
+                # This checks the URL's options too, and connects to nothing.
+                ConnectionPool.from_url(url.get_secret_value()).make_connection()
+            except (TypeError, ValueError):
                 raise ValueError(
                     "write it as redis://[:password@]host[:port][/db], percent-encoding any "
                     "punctuation in the password"

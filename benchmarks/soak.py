@@ -48,7 +48,8 @@ def send(http: httpx.Client, kind: str, regions: int, rng: random.Random) -> Non
     else:
         body = {"tasks": ["crime"], "seed": rng.randrange(2**32)}
         response = http.post("/robustness/fgsm?wait=0", json=body)
-    servers.finished(http, response)
+    if response.status_code != 200:
+        servers.finished(http, response)
 
 
 def client(http: httpx.Client, seed: int, regions: int, until: float) -> Counter[str]:

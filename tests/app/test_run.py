@@ -62,6 +62,7 @@ def test_the_key_may_come_from_a_file_that_is_not_empty(tmp_path):
     [
         {"redis_url": "redis://:hunter2/x@localhost"},
         {"redis_url": "hunter2@localhost"},
+        {"redis_url": "redis://localhost?pasword=hunter2"},
         {"api_key": "hunter2 \n"},
     ],
 )
