@@ -135,6 +135,6 @@ def _reading(name: str) -> Iterator[None]:
         yield
     except _DAMAGE as error:
         raise EupasError(
-            f"Cannot read {name}: it is damaged, cut short, or not what its extension says "
+            f"Cannot read {name}: it is damaged, incomplete, or not what its extension says "
             f"({str(error)[:200]})."
         ) from None

@@ -221,7 +221,8 @@ def test_an_archive_that_shrank_unlike_any_data_is_refused(town, monkeypatch):
         town.places(zipped({"p.csv": "0" * 10**6}), name="p.zip")
 
 
-def test_a_file_cannot_cause_a_download(town):
+def test_a_file_cannot_cause_a_download(town, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
     asked = []
 
     class Handler(http.server.BaseHTTPRequestHandler):

@@ -1,8 +1,9 @@
 """GeoJSON, shapefiles, GeoPackages and other layers, through GDAL."""
 
+import os
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import pyarrow as pa
@@ -15,16 +16,10 @@ from training.ingest.formats.sheet import Batch, Sheet, Wanted, not_utf8
 from training.ingest.spec import GEOMETRY, Source
 from training.ingest.text import clean
 
-# A file can make GDAL fetch an address, such as a CRS given as a link. No request gets past a
-# proxy whose scheme does not exist.
-pyogrio.set_gdal_config_options(
-    {"GDAL_HTTP_PROXY": "offline://x", "GDAL_HTTPS_PROXY": "offline://x"}
-)
-
 
 def open_layers(file: File, source: Source, wanted: Wanted) -> list[Sheet]:
     path = _for_gdal(file)
-    with _quiet():
+    with _opening():
         names = [str(name) for name, _ in pyogrio.list_layers(path)]
     if source.layer and source.layer not in names:
         hint = suggest(source.layer, names)
@@ -50,7 +45,7 @@ def _sheet(name: str, path: str | bytes, layer: str, file: File, source: Source)
         "layer": None if file.gzipped else layer,
         "encoding": source.encoding if file.suffix == ".shp" else None,
     }
-    with _quiet():
+    with _opening():
         info = pyogrio.read_info(path, **options)
     fields = [str(field) for field in info["fields"]]
     key = _key_column(path, info)
@@ -60,14 +55,17 @@ def _sheet(name: str, path: str | bytes, layer: str, file: File, source: Source)
         geometry = info["geometry_name"] or "wkb_geometry"
         stored = [*fields, *(info["fid_column"] or "OGC_FID" for _ in key), geometry]
         chosen, done = [stored[i] for i in positions], 0
-        with pyogrio.open_arrow(
+        opener = pyogrio.open_arrow(
             path,
             columns=[field for field in fields if field in chosen],
             return_fids=bool(key),
             use_pyarrow=True,
             datetime_as_string=True,
             **options,
-        ) as (_, reader):
+        )
+        with ExitStack() as stack:
+            with _opening():
+                _, reader = stack.enter_context(opener)
             for batch in reader:
                 done += batch.num_rows
                 columns = [_checked(batch[field], name, field) for field in chosen]
@@ -82,7 +80,7 @@ def _key_column(path: str | bytes, info: dict[str, Any]) -> list[str]:
         return [info["fid_column"]] if info["fid_column"] else []
     if info["driver"] != "GeoJSON" or "id" in info["fields"] or info["geometry_type"] == "Point":
         return []
-    with _quiet():
+    with _opening():
         ids = pyogrio.read_bounds(path, max_features=10)[0]
     return [] if list(ids) == list(range(len(ids))) else ["id"]
 
@@ -96,7 +94,16 @@ def _checked(column: pa.Array, name: str, field: str) -> pa.Array:
 
 
 @contextmanager
-def _quiet() -> Iterator[None]:
-    """GDAL warns of faults in shapes, and the build report names those itself."""
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        yield
+def _opening() -> Iterator[None]:
+    """Keep GDAL off the network, and quiet about faults in shapes, which the report names."""
+    # A file can make GDAL fetch an address, such as a CRS given as a link. No request gets past a
+    # proxy whose scheme does not exist, as long as no host is exempt from it.
+    pyogrio.set_gdal_config_options(
+        dict.fromkeys(["GDAL_HTTP_PROXY", "GDAL_HTTPS_PROXY"], "no://x")
+    )
+    exempt = {name: os.environ.pop(name) for name in ("no_proxy", "NO_PROXY") if name in os.environ}
+    try:
+        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+            yield
+    finally:
+        os.environ.update(exempt)
