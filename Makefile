@@ -17,7 +17,7 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 
 gpu: .venv/installed-dev
-	$(BIN)/python -m pytest tests/test_cuda.py
+	$(BIN)/python -m pytest -m cuda
 	$(BIN)/python -m benchmarks.epochs --device cuda
 
 $(BIN)/python:

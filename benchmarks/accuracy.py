@@ -1,4 +1,4 @@
-"""The accuracy comparison on Manhattan and Chicago, over five unshuffled folds and several seeds."""
+"""The accuracy comparison on Manhattan and Chicago: five unshuffled folds, several seeds."""
 
 import sys
 from collections import defaultdict

@@ -1,6 +1,6 @@
 """Adversarial training of the heads, on the real input counts."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 import torch
@@ -8,23 +8,25 @@ from torch import Tensor
 
 from model.predictor import Predictor
 
-Loss = Callable[[Mapping[str, Tensor]], Tensor]
 
+class Tamperer:
+    """Every head gets an attack of its own. A shared one would carry held-out values to it."""
 
-def tampered_features(
-    predictor: Predictor, losses: Sequence[Loss], epsilon: float
-) -> Iterator[dict[str, Tensor]]:
-    """For each loss of the features, the features after one FGSM step against it.
+    def __init__(self, predictor: Predictor, epsilon: float) -> None:
+        self._predictor, self._epsilon = predictor, epsilon
+        clean = predictor.counts
+        self._graphs = predictor.graphs(clean)
+        self._values = {name: x.detach().requires_grad_() for name, x in clean.values.items()}
+        self._features = predictor.describe(replace(clean, values=self._values), self._graphs)
 
-    Every head gets an attack of its own. A shared one would carry held-out values to it.
-    """
-    clean, graphs = predictor.counts, predictor.graphs(predictor.counts)
-    values = {name: x.detach().requires_grad_() for name, x in clean.values.items()}
-    features = predictor.describe(replace(clean, values=values), graphs)
-    for loss in losses:
-        slopes = torch.autograd.grad(loss(features), list(values.values()), retain_graph=True)
+    def __call__(self, loss: Callable[[Mapping[str, Tensor]], Tensor]) -> dict[str, Tensor]:
+        """The features after one FGSM step up a loss of the features."""
+        clean = self._predictor.counts
+        slopes = torch.autograd.grad(
+            loss(self._features), [*self._values.values()], retain_graph=True
+        )
         moved = {
-            name: x * (1 + epsilon * slope.sign())
+            name: x * (1 + self._epsilon * slope.sign())
             for (name, x), slope in zip(clean.values.items(), slopes, strict=True)
         }
-        yield predictor.describe(replace(clean, values=moved), graphs)
+        return self._predictor.describe(replace(clean, values=moved), self._graphs)

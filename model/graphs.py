@@ -1,15 +1,16 @@
 """The relation graphs: origin, destination, one per category table, and geography."""
 
+import warnings
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import normalize
+from torch.nn.functional import embedding, normalize
 from torch_geometric import EdgeIndex
 from torch_geometric.nn.conv.gcn_conv import gcn_norm
-from torch_geometric.utils import coalesce, to_undirected
+from torch_geometric.utils import add_self_loops, to_undirected
 
 from model.city import City
 from model.counts import Counts
@@ -24,13 +25,16 @@ _BLOCK = 2**23
 """Elements of a temporary array."""
 _DENSE_REGIONS = 512
 
+# torch says this of every CSR tensor, and EdgeIndex makes one for each product.
+warnings.filterwarnings("ignore", "Sparse (CSR tensor support|invariant checks)", UserWarning)
+
 
 @dataclass(frozen=True, eq=False)
 class Graphs:
     """K graphs as one: region i of relation k is node k N + i."""
 
     edges: Tensor
-    """[2, E], symmetric, with self-loops."""
+    """[2, E], symmetric, with self-loops, sorted by row."""
     weights: Tensor
     """[E], D^-1/2 A D^-1/2."""
     relations: int
@@ -40,8 +44,7 @@ class Graphs:
         """The normalised adjacency times x [K, N, d]."""
         if self.regions <= _DENSE_REGIONS:
             return self._dense @ x
-        edges, weights = self._sparse
-        product: Tensor = edges.matmul(x.flatten(0, 1), weights)
+        product: Tensor = self._sparse.matmul(x.flatten(0, 1), self.weights)
         return product.view_as(x)
 
     def of_relation(self, k: int) -> Tensor:
@@ -60,11 +63,9 @@ class Graphs:
         return dense.view(k, n, n)
 
     @cached_property
-    def _sparse(self) -> tuple[EdgeIndex, Tensor]:
-        size = self.relations * self.regions
-        edges, weights = coalesce(self.edges, self.weights, size)
-        index = EdgeIndex(edges, sparse_size=(size, size), sort_order="row", is_undirected=True)
-        return index, weights
+    def _sparse(self) -> EdgeIndex:
+        size = (self.relations * self.regions,) * 2
+        return EdgeIndex(self.edges, sparse_size=size, sort_order="row", is_undirected=True)
 
 
 class Relations(Frozen):
@@ -87,7 +88,9 @@ class Relations(Frozen):
         edges = torch.cat([pairs + k * n for k, (pairs, _) in enumerate(graphs)], 1)
         weights = torch.cat([weights for _, weights in graphs])
         size = len(graphs) * n
-        edges, weights = gcn_norm(*to_undirected(edges, weights, size, reduce="max"), size)
+        edges, weights = add_self_loops(edges, weights, 1.0, size)
+        edges, weights = to_undirected(edges, weights, size, reduce="max")
+        edges, weights = gcn_norm(edges, weights, size, add_self_loops=False)
         return Graphs(edges, weights, len(graphs), n)
 
     @torch.no_grad()
@@ -152,6 +155,8 @@ def _top_k(profile: Tensor, k: int) -> tuple[Tensor, Tensor]:
 
 def _similarity_to(profile: Tensor, candidates: Tensor) -> Tensor:
     """[N, c], each row's inner products with its candidates [N, c]."""
-    step = max(_BLOCK // 8 // (candidates.shape[1] * profile.shape[1]), 1)
+    step = max(_BLOCK // 32 // (candidates.shape[1] * profile.shape[1]), 1)
     blocks = zip(torch.split(profile, step), torch.split(candidates, step), strict=True)
-    return torch.cat([(profile[others] @ rows[:, :, None])[..., 0] for rows, others in blocks])
+    return torch.cat(
+        [(embedding(others, profile) * rows[:, None]).sum(2) for rows, others in blocks]
+    )

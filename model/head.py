@@ -11,7 +11,7 @@ from model.frozen import Frozen
 from model.kernels import Kernel, kernels_for
 from model.warp import Warp
 
-BLOCK = 4096
+_BLOCK = 2048
 """Regions whose kernels are held at once."""
 
 
@@ -59,9 +59,9 @@ class Heads(Frozen):
         def term(block: Tensor) -> Tensor:
             return kernel(block, support) @ coefficients
 
-        if len(x) <= BLOCK:
+        if len(x) <= _BLOCK:
             return term(x)
-        blocks = torch.split(x, BLOCK)
+        blocks = torch.split(x, _BLOCK)
         return torch.cat([checkpoint(term, block, use_reentrant=False) for block in blocks])
 
     def _warp(self) -> Warp:

@@ -23,19 +23,24 @@ class Kernel(NamedTuple):
         """[n, m], between the inputs x [n, F] and z [m, F]."""
         if self.shape == "linear":
             return x @ z.T
-        squared = torch.addmm(x.square().sum(1, keepdim=True) + z.square().sum(1), x, z.T, alpha=-2)
+        # One product gives the squared distances, with no [n, m] temporaries.
+        left = torch.cat([x, x.square().sum(1, keepdim=True), torch.ones_like(x[:, :1])], 1)
+        right = torch.cat([-2 * z, torch.ones_like(z[:, :1]), z.square().sum(1, keepdim=True)], 1)
         if self.shape == "smooth":
-            return (-0.5 * squared).exp()
-        return (-(squared.clamp(min=0) + 1e-3).sqrt()).exp()
+            return (left @ (-right.T / 2)).exp_()
+        return (left @ right.T).add_(1e-3).sqrt_().neg().exp_()
 
 
 def blend(
     kernels: Sequence[Kernel], weight: Tensor, x: Sequence[Tensor], z: Sequence[Tensor]
 ) -> Tensor:
     """[n, m], a head's covariance: a constant, and each kernel by its weight."""
-    total = weight.new_ones(())
+    total = weight.new_ones(len(x[0]), len(z[0]))
     for kernel, w, a, b in zip(kernels, weight, x, z, strict=True):
-        total = total.addcmul(kernel(a, b), w)
+        if kernel.shape == "linear":
+            total.addmm_(w * a, b.T)
+        else:
+            total.addcmul_(kernel(a, b), w)
     return total
 
 

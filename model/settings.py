@@ -53,7 +53,7 @@ class Settings(BaseModel):
     defence: float = Field(0.06, ge=0, le=0.5)
     """The epsilon of the attack that the heads are trained under."""
 
-    exact_regions: int = Field(1024, ge=8, le=8192)
+    exact_regions: int = Field(1024, ge=16, le=4096)
     """Cities up to this size are handled exactly, and larger ones through samples of this size."""
 
 
