@@ -41,7 +41,9 @@ def read_features(spec: RegionsSpec, folder: Path, ledger: Ledger) -> Features:
             cells = Cells(sheet, spec, ledger)
             geometry = spec.geometry or polygon_column(sheet)
             ledger.files.append(sheet.name)
-            for rows, _ in cells.batches([*columns, geometry] if geometry else columns):
+            for rows, _ in cells.batches(
+                [*columns, geometry] if geometry else columns or sheet.columns[:1]
+            ):
                 rows = where.apply(rows, cells)
                 ids += texts(rows[id_column]) if id_column else [""] * len(rows)
                 check_regions(len(ids) / _ROWS_PER_REGION, "Is this the regions file?")

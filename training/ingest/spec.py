@@ -51,12 +51,13 @@ def _listed(value: Any) -> Any:
 
 
 Crs = Annotated[str, AfterValidator(_known_crs)]
-Values = Annotated[tuple[Annotated[str, BeforeValidator(clean)], ...], BeforeValidator(_listed)]
+_MayBeBlank = Annotated[str, Field(min_length=0), BeforeValidator(clean)]
+Values = Annotated[tuple[_MayBeBlank, ...], BeforeValidator(_listed)]
 Name = Annotated[str, Field(pattern=r"^\w[\w .-]*$")]
 
 
 class _Section(BaseModel):
-    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True, str_min_length=1)
 
     @classmethod
     def _expand(cls, shorthand: Any) -> Any:
@@ -137,7 +138,7 @@ class Source(_Section):
     member: str | None = None
     sheet: str | None = None
     layer: str | None = None
-    columns: tuple[str, ...] | None = None
+    columns: tuple[_MayBeBlank, ...] | None = None
     encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
     decimal: Literal[".", ","] | None = None
     where: dict[str, Condition] = {}
@@ -209,7 +210,7 @@ class TargetSpec(_Placed):
 
 class CitySpec(_Section):
     name: str | None = None
-    credit: str = ""
+    credit: _MayBeBlank = ""
     regions: RegionsSpec
     trips: TripsSpec
     tables: Annotated[dict[Name, TableSpec], Field(min_length=1)]
@@ -244,6 +245,8 @@ def explain(error: ValidationError) -> str:
     message = fault["msg"].removeprefix("Value error, ")
     if fault["type"] == "missing":
         message = f"The key `{where.pop()}` is missing."
+    elif fault["type"] == "string_too_short":
+        message = "This is blank. Fill it in."
     elif where[-1:] == ["[key]"]:
         where.pop()
         message = "A name may hold letters, digits, spaces, dots and dashes."

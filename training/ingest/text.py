@@ -22,6 +22,8 @@ def clean(cell: object) -> str:
     """A cell of any type as text, without padding."""
     if cell is None:
         return ""
+    if isinstance(cell, bytes):  # Some writers of Parquet do not mark text as text.
+        cell = cell.decode(errors="replace")
     if isinstance(cell, list):
         return ", ".join(map(clean, cell))
     if isinstance(cell, float) and cell.is_integer():

@@ -161,6 +161,7 @@ def test_progress_only_rises(town, monkeypatch):
         ('"kind"', '"kind"\nwhere.a = { from = "May" }', "Write a date like"),
         ('"kind"', '"kind"\nwhere.a = { from = 2024-01-01, to = 2023-01-01 }', "comes after"),
         ("tables.pois", "tables.trips", "Two inputs are named 'trips'"),
+        ('"kind"', '""', "category. This is blank"),
         ('"kind"', "kind", "not valid TOML.*line"),
     ],
 )

@@ -86,6 +86,7 @@ def save_layer(town, frame, name):
                 }
             ),
         ),
+        ("bytes.parquet", FRAME.assign(kind=b"bar").to_parquet()),
         ("q.zip", zipped({"p.parquet": FRAME.to_parquet()})),
         ("[2024] it's; DROP TABLE --.csv", CSV),
     ],
@@ -136,6 +137,14 @@ def test_ids_on_geojson_features(town):
     layer["features"] = [{**feature, "id": i} for i, feature in enumerate(layer["features"], 1)]
     town.write("a.json", json.dumps(layer))
     assert per_region(town.places(CSV, regions='path = "a.json"\nid = "id"')) == EXPECTED
+
+
+def test_geojson_in_latin_1(town):
+    layer = geojson([({"kind": "cafX"}, square(1).centroid)]).replace("X", "é")
+    with refused("not UTF-8"):
+        town.places(layer, "", "p.geojson", "latin-1")
+    city = town.places(None, 'encoding = "latin-1"', "p.geojson")
+    assert city.tables["pois"].categories == ("café",)
 
 
 def test_a_layer_keeps_its_local_dates(town):

@@ -18,7 +18,7 @@ from training.ingest.text import clean
 
 
 def open_layers(file: File, source: Source, wanted: Wanted) -> list[Sheet]:
-    path = _for_gdal(file)
+    path = _for_gdal(file, source.encoding)
     with _opening():
         names = [str(name) for name, _ in pyogrio.list_layers(path)]
     if source.layer and source.layer not in names:
@@ -30,7 +30,9 @@ def open_layers(file: File, source: Source, wanted: Wanted) -> list[Sheet]:
     ]
 
 
-def _for_gdal(file: File) -> str | bytes:
+def _for_gdal(file: File, encoding: str | None) -> str | bytes:
+    if encoding and "json" in file.suffix:
+        return file.unpacked().decode(encoding).encode()
     if file.gzipped:
         return file.unpacked()
     path = str(file.path.absolute())
@@ -42,7 +44,7 @@ def _for_gdal(file: File) -> str | bytes:
 
 def _sheet(name: str, path: str | bytes, layer: str, file: File, source: Source) -> Sheet:
     options = {
-        "layer": None if file.gzipped else layer,
+        "layer": None if isinstance(path, bytes) else layer,
         "encoding": source.encoding if file.suffix == ".shp" else None,
     }
     with _opening():

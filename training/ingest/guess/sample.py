@@ -114,7 +114,9 @@ def take_sample(source: Source, section: Section, areas: bool = False) -> Sample
         )
     if source.encoding and sheet.separator:
         section.set("encoding", source.encoding)
-    elif any("\ufffd" in text for column in sample.columns for text in column.values):
+    elif sheet.separator and any(
+        "\ufffd" in text for column in sample.columns for text in column.values
+    ):
         section.doubt(f"{sheet.name} is not UTF-8 text. Set its `encoding`.")
         section.offer("encoding", "cp1252", "Latin-1, or Excel in western Europe")
     return sample
