@@ -6,6 +6,7 @@ import logging
 import os
 import signal
 import socket
+import sys
 import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -34,6 +35,8 @@ def run_api(
     if not settings.worker and not settings.redis_url:
         raise EupasError("--no-worker needs --redis, through which other workers get the jobs.")
     logs.configure(settings.log_level, settings.secrets)
+    # A read may wait for the GIL several times, and by default a job keeps it for 5 ms each time.
+    sys.setswitchinterval(0.0005)
     # Collecting while torch loads slows the start, and over its modules later would stall reads.
     gc.disable()
     with (

@@ -40,8 +40,9 @@ def test_reloading_under_load_fails_and_mixes_nothing(
         clients = [pool.submit(load) for _ in range(3)]
         try:
             for digest in [*versions] * 2:
-                seen.clear()
                 save_checkpoint(versions[digest], folder)
+                eventually(lambda d=digest: api.get("/model").json()["checkpoint"] == d)
+                seen.clear()
                 eventually(lambda d=digest: d in seen or any(c.done() for c in clients))
             (folder / "manifest.json").write_text("{")
             eventually(lambda: metric(api, "eupas_checkpoint_refused"))
