@@ -46,7 +46,7 @@ def fit_heads(predictor: Predictor, features: Mapping[str, Tensor], folds: Tenso
             solver = Solver(
                 kernels, support, weight, noise, features, rows, fold[rows], t[h, train[h]]
             )
-            alpha, margin = solver.solve(tamper(solver.error) if tamper else None)
+            alpha, margin = solver.solve(tamper(solver.error, len(rows)) if tamper else None)
             own = {f"warp_{field.name}": getattr(warp, field.name)[h, 0] for field in fields(warp)}
             yield own | {"weight": weight, "alpha": alpha, "margin": margin}
 
