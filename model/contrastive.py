@@ -10,6 +10,8 @@ from model.encoding import Encoding
 from model.settings import Settings
 
 _DROPOUT = 0.5
+_REFINEMENT = 0.25
+"""Of psi, for Eq. 11. A whole step overshoots, and can end with a larger divergence than Eq. 9."""
 
 
 def perturb(e: Tensor, sigma: float, eta: float, generator: Generator) -> Tensor:
@@ -28,7 +30,10 @@ def devcopy(anchors: Tensor, augmented: Tensor, psi: float, tau: float) -> Tenso
         log_p = log_conditional(x)
         return (log_p.exp() * (log_p - meaning)).sum()
 
-    return moved - psi * _ascent(divergence, moved)
+    refined = moved - _REFINEMENT * psi * _ascent(divergence, moved)
+    # Both steps are sideways, which lengthens the vector, and only its direction is meant to move.
+    length: Tensor = anchors.detach().norm(dim=-1, keepdim=True)
+    return _unit(refined) * length
 
 
 def trickster(anchors: Tensor, similarity: Tensor, epsilon: float) -> Tensor:
