@@ -4,21 +4,30 @@ import warnings
 from functools import lru_cache
 
 import numpy as np
+from scipy.cluster.hierarchy import cut_tree, linkage
 from scipy.sparse import coo_array, csr_array, diags_array
+from scipy.sparse.csgraph import connected_components
+from sklearn import config_context
+from sklearn.cluster import AgglomerativeClustering, KMeans
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.metrics import pairwise_distances, pairwise_distances_argmin, silhouette_score
+from threadpoolctl import ThreadpoolController
 
 from model.arrays import Array, Ints
 from model.city import City
 from model.errors import EupasError
 from model.neighbours import neighbour_matrix
+from model.settings import MAX_CLUSTERS
 
-MAX_CLUSTERS = 200
 _COMPONENTS = 24
 _RUNS = 40
 _SAMPLE = 1500
 _CHOICES = range(4, 17)
 """For k, when none is given: as many as a map's legend can tell apart."""
+_AS_CLEAR = 0.01
 
 _neighbours = lru_cache(maxsize=4)(neighbour_matrix)
+_thread_pools = lru_cache(ThreadpoolController)
 
 
 def cluster(embeddings: Array, city: City, k: int | None = None, contiguous: bool = False) -> Ints:
@@ -28,14 +37,13 @@ def cluster(embeddings: Array, city: City, k: int | None = None, contiguous: boo
     near = _neighbours(city)
     x = spatial_components(embeddings, near)
     sample = x if len(x) <= _SAMPLE else np.random.default_rng(0).choice(x, _SAMPLE, replace=False)
-    k = k or _clearest_k(sample)
-    if contiguous:
-        labels = _ward(x, near, k)
-    else:
-        labels = _consensus(sample, k)
-        if sample is not x:
-            centres = np.stack([sample[labels == label].mean(0) for label in np.unique(labels)])
-            labels = (2 * x @ centres.T - np.square(centres).sum(1)).argmax(1)
+    # On so few points, k-means spends longer waking threads than working.
+    with _thread_pools().limit(limits=1, user_api="openmp"):
+        k = k or _clearest_k(sample)
+        labels = _ward(x, near, k) if contiguous else _consensus(sample, k)
+    if len(labels) < len(x):
+        centres = np.stack([sample[labels == label].mean(0) for label in np.unique(labels)])
+        labels = (2 * x @ centres.T - np.square(centres).sum(1)).argmax(1)
     rank = np.argsort(np.argsort(-np.bincount(labels), stable=True))
     return np.asarray(rank[labels], dtype=np.int64)
 
@@ -57,40 +65,34 @@ def spatial_components(embeddings: Array, near: csr_array) -> Array:
 
 def _consensus(x: Array, k: int) -> Ints:
     """Evidence accumulation (Fred and Jain, 2005): regions that many k-means runs put together."""
-    from scipy.cluster.hierarchy import cut_tree, linkage
-
     runs = np.stack([_k_means(x, k, seed) for seed in range(_RUNS)], 1)
     k = min(k, len(np.unique(runs, axis=0)))
     return np.asarray(cut_tree(linkage(runs, "average", "hamming"), k)[:, 0])
 
 
 def _k_means(x: Array, k: int, seed: int) -> Ints:
-    from sklearn.cluster import KMeans
-    from sklearn.exceptions import ConvergenceWarning
-
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+    with (
+        warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
+        config_context(assume_finite=True, skip_parameter_validation=True),
+    ):
         return np.asarray(KMeans(k, n_init=1, random_state=seed).fit(x).labels_)
 
 
 def _clearest_k(x: Array) -> int:
-    """The k with the best mean silhouette."""
-    from sklearn.metrics import pairwise_distances, silhouette_score
-
+    """The largest k whose mean silhouette is about the best: its peak is often flat."""
     distances = pairwise_distances(x)
 
     def clarity(k: int) -> float:
         runs = (_k_means(x, k, seed) for seed in range(3))
-        return sum(silhouette_score(distances, r, metric="precomputed") for r in runs if r.any())
+        scores = (silhouette_score(distances, r, metric="precomputed") for r in runs if r.any())
+        return float(sum(scores)) / 3
 
-    return max((k for k in _CHOICES if 3 * k <= len(x)), key=clarity, default=2)
+    found = {k: clarity(k) for k in _CHOICES if 3 * k <= len(x)} or {2: 0.0}
+    return max(k for k, value in found.items() if value >= max(found.values()) - _AS_CLEAR)
 
 
 def _ward(x: Array, near: csr_array, k: int) -> Ints:
     """Ward's merging along borders. A detached part is bridged to its likeness in the largest."""
-    from scipy.sparse.csgraph import connected_components
-    from sklearn.cluster import AgglomerativeClustering
-    from sklearn.metrics import pairwise_distances_argmin
-
     part = connected_components(near)[1]
     firsts = np.unique(part, return_index=True)[1]
     main = np.flatnonzero(part == np.bincount(part).argmax())

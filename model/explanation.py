@@ -14,9 +14,8 @@ from model.arrays import Floats
 from model.checkpoint import Checkpoint
 from model.city import TRIPS, City
 from model.counts import Counts
-from model.edits import apply_edits
 from model.predictor import Predictor
-from model.probe import as_array, region_totals
+from model.probe import as_array, region_totals, with_pairs
 from model.profiles import Profiles
 from model.questions.base import Progress, no_progress
 from model.questions.explanation import (
@@ -25,14 +24,14 @@ from model.questions.explanation import (
     ExplanationRequest,
     TableContribution,
 )
-from model.questions.prediction import ASSOCIATION, Edit
+from model.questions.prediction import ASSOCIATION
 
 NODES = 6
 """Gauss-Legendre nodes along the path from the baseline."""
 
 BASELINE = (
     "The prediction for this same region, with the same neighbours, if it had the city's average "
-    "count of every category and the average number of trips."
+    "count of every category and the average trips to and from each other region."
 )
 
 
@@ -78,17 +77,22 @@ def explain(
 
 
 def _averaged(city: City, counts: Counts, row: int) -> Counts:
-    """The counts with one region made average. Its trips keep their spread over the city."""
-    trips = city.trips
-    touching = trips.sum(axis=0) + trips.sum(axis=1) - trips.diagonal()
-    # Built unchecked, since the bound on `add` is for requests and a city's counts may pass it.
-    edit = Edit.model_construct(
-        region_id=city.ids[row], table=TRIPS, add=touching.mean() - touching[row]
-    )
-    average, _ = apply_edits(city, counts, [edit])
+    """The counts with one region made average, in its trips' other ends as in their number.
+
+    Scaling its own trips instead would make a quiet outskirt a hub unlike any in the city.
+    """
+    n, local = len(city), city.trips.diagonal()
+    everyone, region = torch.arange(n), torch.full((n,), row)
+    counts = with_pairs(counts, torch.cat([region, everyone]), torch.cat([everyone, region]), n)
+    values = {name: x.clone() for name, x in counts.values.items()}
+    leaves, arrives = counts.pairs == row
+    for end, mine in enumerate((leaves, arrives)):
+        mean = counts.trips.new_tensor((city.trips.sum(axis=end) - local) / (n - 1))
+        values[TRIPS][mine] = mean[counts.pairs[1 - end, mine]].clamp(min=0)
+    values[TRIPS][leaves & arrives] = local.mean()
     for name in city.tables:
-        average.values[name][row] = counts.values[name].mean(dim=0)
-    return average
+        values[name][row] = counts.values[name].mean(dim=0)
+    return replace(counts, values=values)
 
 
 def _integrate(

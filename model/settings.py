@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from model.errors import EupasError, not_found, suggest
 
 Device = Literal["auto", "cpu", "cuda"]
+MAX_CLUSTERS = 200
 
 
 class Settings(BaseModel):

@@ -6,9 +6,10 @@ import numpy as np
 
 from model.arrays import Array, Ints
 from model.city import City
-from model.clustering import MAX_CLUSTERS, cluster
+from model.clustering import cluster
 from model.neighbours import neighbour_matrix
 from model.scores import Comparison, Evaluation, TargetEvaluation, agreement, score
+from model.settings import MAX_CLUSTERS
 from training.baselines import fold_mean, neighbours_mean, plain_ridge, ridge_features
 from training.moran import moran
 

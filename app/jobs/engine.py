@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 
-import sklearn.cluster  # noqa: F401  Importing it in a job would stall the reads meanwhile.
 import torch
 from pydantic import BaseModel, TypeAdapter
 

@@ -6,10 +6,10 @@ from fastapi import APIRouter, Query, Response
 from fastapi.concurrency import run_in_threadpool
 
 from app.routes.context import ACCEPTED, Selected, TargetInPath, Wait
-from model.clustering import MAX_CLUSTERS
 from model.predictions import outliers, predict
 from model.questions.land_use import LandUse, LandUseRequest
 from model.questions.prediction import PredictBody, Predictions, PredictRequest
+from model.settings import MAX_CLUSTERS
 
 _EVERY_REGION = PredictBody()
 

@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 import typer
 
+from eupas.startup import lasting_imports
+
 
 def attack(
     checkpoint: Annotated[Path, typer.Argument(help="A folder from train.")],
@@ -67,11 +69,12 @@ def attack(
     request.check(loaded.city)
 
     # After the checks, so that a mistake is reported without the wait for torch.
-    from model.attacks import push as pushing
-    from model.attacks.report import report
-    from model.devices import pick_device
-    from model.predictor import Predictor
-    from model.questions.robustness import PushRequest
+    with lasting_imports():
+        from model.attacks import push as pushing
+        from model.attacks.report import report
+        from model.devices import pick_device
+        from model.predictor import Predictor
+        from model.questions.robustness import PushRequest
 
     predictor = Predictor.restore(loaded, pick_device(device))
     with progress_bar(f"Testing {loaded.city.name}") as progress:

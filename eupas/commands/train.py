@@ -6,6 +6,8 @@ from typing import Annotated, Literal
 
 import typer
 
+from eupas.startup import lasting_imports
+
 
 def train(
     city: Annotated[Path, typer.Argument(help="A folder from build, fetch or generate.")],
@@ -37,8 +39,9 @@ def train(
     loaded = load_city(city)
 
     # After the checks, so that a mistake is reported without the wait for torch.
-    from model.devices import pick_device
-    from training import trainer
+    with lasting_imports():
+        from model.devices import pick_device
+        from training import trainer
 
     chosen = pick_device(device)
     with progress_bar(f"Training {model} on {loaded.name} ({chosen})") as progress:

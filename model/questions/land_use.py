@@ -3,9 +3,9 @@
 from pydantic import Field
 
 from model.city import City
-from model.clustering import MAX_CLUSTERS
 from model.errors import EupasError
 from model.questions.base import Message, Request
+from model.settings import MAX_CLUSTERS
 
 
 class LandUseRequest(Request):

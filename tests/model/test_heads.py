@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel, DotProduct
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 from model.evidence import maximise_evidence
 from model.head_solver import Solver
@@ -34,7 +35,13 @@ def test_a_head_is_scikit_learns_gaussian_process_and_a_low_rank_one_is_close(su
     kernel = ConstantKernel(0.5) + 0.5 * DotProduct(1) + 2 * RBF(1.5)
     expected = GaussianProcessRegressor(kernel, alpha=0.01, optimizer=None).fit(x[:150], t[:150])
     np.testing.assert_allclose(mean[150:], expected.predict(x[150:]), atol=tolerance)
-    assert 0.85 <= ((mean - t)[150:].abs() <= margin).double().mean() < 1
+    inner = np.arange(150) % 4
+    errors = (
+        cross_val_predict(expected, x[:150], t[:150], cv=PredefinedSplit(inner)) - t[:150].numpy()
+    )
+    assert float(margin) == pytest.approx(
+        np.quantile(abs(errors), 0.9 * 151 / 150), abs=tolerance / 5
+    )
 
 
 def test_the_evidence_picks_the_kernel_that_made_the_data():
