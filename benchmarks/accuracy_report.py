@@ -1,22 +1,21 @@
 """The accuracy benchmark's tables and chart."""
 
+from collections.abc import Hashable
 from pathlib import Path
 
 import matplotlib.pyplot as plt
 
 from benchmarks.markdown import print_table
 from benchmarks.published import PUBLISHED
+from benchmarks.variants import Rows, number, spread
 from model.arrays import Floats
-
-Results = dict[str, dict[str, dict[tuple[str, ...], Floats]]]
-"""By city, row and figure: a value for each seed."""
 
 TARGETS = {"crime": "Crime", "checkin": "Check-in", "service_calls": "Service calls"}
 PLAIN = {"ridge": "plain ridge", "neighbours_mean": "neighbours' mean", "mean": "mean"}
 CLUSTERINGS = ("clusters", "contiguous", "k-means")
 
 
-def print_report(results: Results) -> None:
+def print_report(results: dict[str, Rows]) -> None:
     for city, rows in results.items():
         trained = {label: row for label, row in rows.items() if ("coverage", "crime") in row}
         for folds in ("folds", "spatial"):
@@ -26,15 +25,17 @@ def print_report(results: Results) -> None:
             for paper, figures in PUBLISHED[city].items() if folds == "folds" else ():
                 served[f"{paper}, as published"] = [_printed(figures, name) for name in TARGETS]
             print_table(f"{city}, {folds}: MAE / RMSE / R²", TARGETS.values(), served)
-        coverage = {k: [_mean(row["coverage", t]) for t in TARGETS] for k, row in trained.items()}
+        coverage = {
+            k: [number(row["coverage", t].mean()) for t in TARGETS] for k, row in trained.items()
+        }
         print_table(f"{city}, interval coverage", TARGETS.values(), coverage)
         columns = [(kind, name) for kind in ("Ridge", "Lasso") for name in TARGETS]
-        probed = {label: [_spread(row[key]) for key in columns] for label, row in rows.items()}
+        probed = {label: [spread(row[key]) for key in columns] for label, row in rows.items()}
         print_table(
             f"{city}, embedding alone: MAE", [f"{k}: {TARGETS[t]}" for k, t in columns], probed
         )
         if land_use := {
-            label: [f"{_spread(row[k, 'nmi'])} / {_spread(row[k, 'ari'])}" for k in CLUSTERINGS]
+            label: [f"{spread(row[k, 'nmi'])} / {spread(row[k, 'ari'])}" for k in CLUSTERINGS]
             for label, row in rows.items()
             if ("clusters", "nmi") in row
         }:
@@ -44,7 +45,7 @@ def print_report(results: Results) -> None:
             print_table(f"{city}, land use: NMI / ARI", CLUSTERINGS, land_use)
 
 
-def draw_chart(results: Results, path: Path) -> None:
+def draw_chart(results: dict[str, Rows], path: Path) -> None:
     figure, grid = plt.subplots(2, 3, figsize=(10, 4.2), height_ratios=[7, 4], layout="constrained")
     for (city, rows), panels in zip(results.items(), grid, strict=True):
         for (target, title), panel in zip(TARGETS.items(), panels, strict=True):
@@ -53,7 +54,7 @@ def draw_chart(results: Results, path: Path) -> None:
                 bars[label] = rows["eupas"]["folds", method, target, "mae"].mean()
             colours = ["#b9c0c9"] * (len(bars) - 2) + ["#7d8896", "#0b6e99"]
             drawn = panel.barh(list(bars), list(bars.values()), color=colours)
-            panel.bar_label(drawn, [_number(value) for value in bars.values()], padding=3, size=9)
+            panel.bar_label(drawn, [number(value) for value in bars.values()], padding=3, size=9)
             panel.set_title(f"{city.title()}: {title.lower()}", loc="left", size=10, weight="bold")
             panel.set(xticks=[], xlim=(0, 1.2 * max(bars.values())))
             panel.tick_params(length=0, labelsize=9)
@@ -63,24 +64,12 @@ def draw_chart(results: Results, path: Path) -> None:
     figure.savefig(path, dpi=110)
 
 
-def _scores(row: dict[tuple[str, ...], Floats], folds: str, method: str) -> list[str]:
+def _scores(row: dict[Hashable, Floats], folds: str, method: str) -> list[str]:
     cells = ([row[folds, method, name, m] for m in ("mae", "rmse", "r2")] for name in TARGETS)
-    return [f"{_spread(mae)} / {_mean(rmse)} / {_mean(r2)}" for mae, rmse, r2 in cells]
+    return [
+        f"{spread(mae)} / {number(rmse.mean())} / {number(r2.mean())}" for mae, rmse, r2 in cells
+    ]
 
 
 def _printed(figures: dict[str, tuple[float, ...]], name: str) -> str:
     return " / ".join(f"{value:g}" for value in figures.get(name, ()))
-
-
-def _spread(values: Floats) -> str:
-    mean = _mean(values)
-    spread = values.std(ddof=1) if len(values) > 1 else 0
-    return f"{mean} ± {spread:.{len(mean.partition('.')[2])}f}" if spread > 1e-9 else mean
-
-
-def _mean(values: Floats) -> str:
-    return _number(values.mean())
-
-
-def _number(value: float) -> str:
-    return f"{value:.{3 if abs(value) < 10 else 1 if value < 1000 else 0}f}"

@@ -1,15 +1,15 @@
 """Each model clean, under FGSM, PGD and noise, and retrained on noisy counts (Figure 8)."""
 
-from collections import defaultdict
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Annotated
 
-import numpy as np
 import torch
 import typer
 from scipy.sparse import coo_array
 
+from benchmarks.markdown import print_table
+from benchmarks.variants import Figures, Jobs, Only, Rows, over_seeds, settings_of, spread
 from model.attacks.noise import PAPER_SHARES, poisson_noise
 from model.attacks.report import report
 from model.attacks.scope import Scope
@@ -17,9 +17,7 @@ from model.city import City
 from model.city_format import load_city
 from model.counts import Counts
 from model.devices import pick_device
-from model.land_use import land_use
 from model.predictor import Predictor
-from model.questions.land_use import LandUseRequest
 from model.questions.robustness import (
     LAND_USE,
     FgsmRequest,
@@ -28,20 +26,29 @@ from model.questions.robustness import (
     ReportRequest,
     target_tasks,
 )
-from model.settings import ABLATIONS, Device, Settings, settings_for
+from model.settings import ABLATIONS, Device, Settings
 from training.trainer import train
 
 PAPER = "eupas-paper"
-COMPARED = ["eupas", PAPER, *(f"{PAPER}-no-{module}" for module in ABLATIONS), "mvure"]
+LABELS = [
+    "eupas",
+    *(f"eupas, defence={defence}" for defence in (0, 0.03, 0.1)),
+    PAPER,
+    *(f"{PAPER}-no-{module}" for module in ABLATIONS),
+    "mvure",
+]
 
-Figures = dict[tuple[str, str], float]
-"""By task and condition: MAE for a target, NMI for land use."""
+
+def measure(city: City, device: Device, pgd: PgdRequest, label: str, seed: int) -> Figures:
+    """By task and condition: MAE for a target, NMI for land use."""
+    settings, chosen = settings_of(label, seed), pick_device(device)
+    return attacked(city, settings, chosen, pgd) | retrained(city, settings, chosen)
 
 
 def attacked(city: City, settings: Settings, device: torch.device, pgd: PgdRequest) -> Figures:
     checkpoint = train(city, settings, device)
     predictor = Predictor.restore(checkpoint, device)
-    shared = {"seed": settings.seed, "k": pgd.k}
+    shared = {"seed": settings.seed, "k": checkpoint.evaluation.clusters}
     requests: list[ReportRequest] = [
         FgsmRequest(epsilon=pgd.epsilon, **shared),
         pgd.model_copy(update=shared),
@@ -61,15 +68,15 @@ def attacked(city: City, settings: Settings, device: torch.device, pgd: PgdReque
     return figures
 
 
-def retrained(city: City, settings: Settings, device: torch.device, k: int | None) -> Figures:
+def retrained(city: City, settings: Settings, device: torch.device) -> Figures:
     figures = {}
     for share in PAPER_SHARES:
         checkpoint = train(noisy_city(city, share, settings.seed), settings, device)
         label = f"retrained {share:.0%}"
         for name, target in target_tasks(city).items():
             figures[name, label] = checkpoint.evaluation.targets[target].random_folds.model.mae
-        if (nmi := land_use(checkpoint, LandUseRequest(k=k)).nmi) is not None:
-            figures[LAND_USE, label] = nmi
+        if land_use := checkpoint.evaluation.land_use:
+            figures[LAND_USE, label] = land_use.nmi
     return figures
 
 
@@ -85,52 +92,31 @@ def noisy_city(city: City, share: float, seed: int) -> City:
     return replace(city, trips=trips, tables=tables)
 
 
-def print_tables(runs: dict[str, list[Figures]]) -> None:
-    conditions = defaultdict(list)
-    for task, condition in next(iter(runs.values()))[0]:
-        conditions[task].append(condition)
-    for task, labels in conditions.items():
-        rows = {
-            model: np.array([[run[task, label] for label in labels] for run in seeds])
-            for model, seeds in runs.items()
-        }
-        for module in ("devcopy", "trickster"):
-            if PAPER in rows and (without := f"{PAPER}-no-{module}") in rows:
-                rows[f"with {module} minus without"] = rows[PAPER] - rows[without]
-        digits, metric = (3, "NMI") if task == LAND_USE else (1, "MAE")
-        print(f"\n| {task}, {metric} | {' | '.join(labels)} |\n|---|{'---:|' * len(labels)}")
-        for model, values in rows.items():
-            cells = (
-                f"{x.mean():.{digits}f}" + (f" ± {x.std(ddof=1):.{digits}f}" if len(x) > 1 else "")
-                for x in values.T
-            )
-            print(f"| {model} | {' | '.join(cells)} |")
+def print_tables(rows: Rows) -> None:
+    keys = list(next(iter(rows.values())))
+    for module in ("devcopy", "trickster"):
+        if PAPER in rows and (without := rows.get(f"{PAPER}-no-{module}")):
+            rows[f"with {module} minus without"] = {k: rows[PAPER][k] - without[k] for k in keys}
+    for task in dict.fromkeys(task for task, _ in keys):
+        conditions = [condition for name, condition in keys if name == task]
+        cells = {label: [spread(row[task, c]) for c in conditions] for label, row in rows.items()}
+        print_table(f"{task}, {'NMI' if task == LAND_USE else 'MAE'}", conditions, cells)
 
 
 def main(
     city: Path,
     device: Device = "auto",
-    seeds: Annotated[int, typer.Option(min=1)] = 1,
-    model: Annotated[list[str] | None, typer.Option(help="By default, all eight.")] = None,
-    epochs: Annotated[int | None, typer.Option(help="By default, each model's own.")] = None,
+    seeds: int = 5,
+    jobs: Jobs = -1,
+    only: Only = None,
     epsilon: float = 0.1,
     steps: int = 20,
     restarts: int = 2,
-    retrain: Annotated[bool, typer.Option(help="Three more trainings per run.")] = True,
 ) -> None:
     """Print a table per task: the mean and standard deviation over seeds."""
-    loaded, chosen = load_city(city), pick_device(device)
-    k = len(set(loaded.districts) - {None}) if loaded.districts else None
-    pgd = PgdRequest(epsilon=epsilon, steps=steps, restarts=restarts, k=k)
-    runs = defaultdict(list)
-    for name in model or COMPARED:
-        for seed in range(seeds):
-            typer.echo(f"{name}, seed {seed}", err=True)
-            settings = settings_for(name, seed=seed, epochs=epochs)
-            figures = attacked(loaded, settings, chosen, pgd)
-            runs[name].append(figures | (retrained(loaded, settings, chosen, k) if retrain else {}))
-    print(f"{loaded.name} on {chosen}, {seeds} seeds, epsilon {epsilon:g}, {steps} PGD steps")
-    print_tables(runs)
+    pgd = PgdRequest(epsilon=epsilon, steps=steps, restarts=restarts)
+    run = partial(measure, load_city(city), device, pgd)
+    print_tables(over_seeds(run, only or LABELS, seeds, jobs))
 
 
 if __name__ == "__main__":
