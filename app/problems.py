@@ -34,9 +34,10 @@ def install(app: FastAPI) -> None:
 
     @app.exception_handler(HTTPException)
     async def routing(request: Request, error: HTTPException) -> Response:
-        return respond(
-            Problem.of(error.status_code, f"{error.detail}. /docs lists the routes."), error.headers
-        )
+        allowed = (error.headers or {}).get("Allow")
+        cause = f"This route takes {allowed}" if allowed else error.detail
+        detail = f"{cause}. /docs lists the routes."
+        return respond(Problem.of(error.status_code, detail), error.headers)
 
     @app.exception_handler(RequestValidationError)
     async def invalid(request: Request, error: RequestValidationError) -> Response:

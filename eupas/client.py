@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from numbers import Real
 from typing import Self
 from urllib.parse import quote
 
@@ -102,11 +103,9 @@ class Client:
         scenario: Iterable[Edit | Mapping[str, object]] | None = None,
     ) -> Predictions:
         """Predictions with 90% intervals, for all regions unless some are named."""
-        if isinstance(region_ids, Id):
+        if isinstance(region_ids, Id | Real):
             region_ids = [region_ids]
-        # str() admits NumPy's integers, as found in a data frame's column.
-        ids = None if region_ids is None else [str(region_id) for region_id in region_ids]
-        body = PredictBody.model_validate({"region_ids": ids, "scenario": scenario})
+        body = PredictBody.model_validate({"region_ids": region_ids, "scenario": scenario})
         return self._service.compute(Predictions, f"predict/{_quote(target)}", body)
 
     def outliers(self, target: str) -> Predictions:

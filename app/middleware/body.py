@@ -1,8 +1,9 @@
-"""The request's body: read once, bounded, and known to be strict JSON."""
+"""The request's body: read once, bounded, and known to be strict JSON, whatever its label."""
 
 from dataclasses import dataclass
 
 from pydantic_core import from_json
+from starlette.datastructures import MutableHeaders
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -28,6 +29,8 @@ class JsonBody:
             return None
         except ServiceError as error:
             return await problems.respond(Problem.from_error(error))(scope, receive, send)
+        # `curl -d` calls any body a form. It is Guard, not this header, that keeps websites out.
+        MutableHeaders(scope=scope)["content-type"] = "application/json"
         unread: list[Message] = [{"type": "http.request", "body": body}]
 
         async def receive_again() -> Message:
@@ -43,8 +46,6 @@ async def _read(request: Request) -> bytes:
         body += chunk
         _check_size(len(body))
     if body:
-        if not request.headers.get("content-type", "").lower().startswith("application/json"):
-            raise ServiceError(415, "Send the body with `Content-Type: application/json`.")
         try:
             # FastAPI's parser admits NaN and lone surrogates, which no answer could then quote.
             from_json(body, allow_inf_nan=False)

@@ -58,12 +58,14 @@ class Replay:
         key = (asked, b"gzip" in headers.get(b"accept-encoding", b""), self._catalog.digests)
         if kept := self._kept.get(key):
             reply = kept[0]
-            scope["route"] = reply.route
         else:
-            reply = await self._record(scope, receive)
+            # FastAPI routes no HEAD, and the server leaves the body out by itself.
+            routed = {**scope, "method": "GET"} if scope["method"] == "HEAD" else scope
+            reply = await self._record(routed, receive)
             size = _OVERHEAD_BYTES + len(reply.body) + sum(map(len, asked))
-            if scope.get(_REPEATABLE) and size <= self._kept.maxsize:
+            if routed.get(_REPEATABLE) and size <= self._kept.maxsize:
                 self._kept[key] = reply.as_hit(), size
+        scope["route"] = reply.route
         if b"if-none-match" in headers and scope["method"] in ("GET", "HEAD"):
             reply = reply.unless_held(headers[b"if-none-match"])
         await send(

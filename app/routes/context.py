@@ -15,10 +15,14 @@ from app.settings import MAX_WAIT_SECONDS
 from app.version import CODE_VERSION
 from model.checkpoint import Checkpoint
 from model.city import City
+from model.errors import EupasError
 from model.questions.base import Name
 from model.questions.base import Request as Question
+from model.questions.prediction import PredictBody
+from model.questions.robustness import PgdRequest, PushRequest
 
 JSON = "application/json"
+_BODY_FIELDS = {*PredictBody.model_fields, *PgdRequest.model_fields, *PushRequest.model_fields}
 
 ACCEPTED: dict[int | str, dict[str, Any]] = {
     202: {"model": JobStatus, "description": "Still computing. Poll the `Location`."}
@@ -78,6 +82,8 @@ async def _select(
     request: Request,
     city: Annotated[Name | None, Query(description="One of /cities. Absent: the first.")] = None,
 ) -> Selection:
+    if request.method == "POST" and (stray := _BODY_FIELDS.intersection(request.query_params)):
+        raise EupasError(f"Send {', '.join(sorted(stray))} in the JSON body, not in the address.")
     service = await _service(request)
     return Selection(service, *service.catalog.select(city))
 

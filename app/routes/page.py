@@ -28,6 +28,6 @@ async def page() -> FileResponse:
 @router.get("/page/{name:path}")
 async def asset(name: str) -> FileResponse:
     if name not in _ASSETS:
-        raise HTTPException(404, "The map page has no such file.")
+        raise HTTPException(404, "The map page has no such file")
     path = _ASSETS[name]
     return FileResponse(path, headers=_HEADERS, media_type=_TYPES[path.suffix])

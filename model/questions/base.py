@@ -1,6 +1,7 @@
 """What every request and answer shares."""
 
 from collections.abc import Callable
+from numbers import Real
 from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
@@ -18,9 +19,10 @@ def no_progress(fraction: float) -> None:
 
 
 def _id_as_text(value: object) -> object:
-    if type(value) is float and value.is_integer():
-        value = int(value)
-    return str(value) if type(value) in (int, float) else value
+    """NumPy's numbers count too, since ids often come from a data frame's column."""
+    if isinstance(value, bool) or not isinstance(value, Real):
+        return value
+    return str(value).removesuffix(".0")
 
 
 Name = Annotated[str, Field(max_length=1_000)]

@@ -44,6 +44,8 @@ def test_an_unknown_name_is_a_404_that_names_it(api, path, body):
         ("/locate?lon=0&lat=inf", None, "lat"),
         ("/robustness/pgd", {"epsilon": -1}, "epsilon"),
         ("/robustness/pgd", {"epsilom": 1}, "epsilom"),
+        ("/robustness/pgd?epsilon=0.5", {}, "epsilon in the JSON body"),
+        ("/predict/crime?region_ids=1", {}, "region_ids in the JSON body"),
         ("/robustness/pgd", {"steps": 10**9}, "steps"),
         ("/predict/crime", {"region_ids": [1] * 100_001}, "region_ids"),
         ("/predict/crime", edit(add=1e300), "scenario.0.add"),
@@ -93,8 +95,18 @@ def test_the_body_is_bounded_whether_or_not_its_length_is_declared(api):
 
 def test_routing_faults_are_problems_too(api):
     assert "/docs" in problem(api.get("/invented"), 404)
-    assert problem(api.get("/predict/crime"), 405)
-    assert "Content-Type" in problem(api.post("/predict/crime", data={"a": 1}), 415)
+    assert "takes POST" in problem(api.get("/predict/crime"), 405)
+    assert "not valid JSON" in problem(api.post("/predict/crime", data={"a": 1}), 422)
+
+
+@pytest.mark.parametrize("label", [None, "application/x-www-form-urlencoded", "text/plain"])
+def test_a_json_body_is_read_whatever_its_label(open_api, label):
+    api, headers = open_api(), {"Content-Type": label} if label else {}
+    body = b'{"region_ids": [17]}'
+    (row,) = api.post("/predict/crime", content=body, headers=headers).json()["predictions"]
+    assert row["region_id"] == "17"
+    from_a_website = headers | {"Origin": "https://elsewhere.example"}
+    assert problem(api.post("/predict/crime", content=body, headers=from_a_website), 403)
 
 
 def test_a_bug_is_logged_and_not_shown(api, monkeypatch, caplog):

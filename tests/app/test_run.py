@@ -101,3 +101,11 @@ def test_logs_are_json_with_request_ids_and_without_secrets(checkpoint_dir):
     lines = [json.loads(line) for line in log.splitlines() if line.startswith("{")]
     assert [line["status"] for line in lines if line["request_id"] == "trace-1"] == [404]
     assert any("Redis is not answering" in line["message"] for line in lines)
+
+
+def test_head_answers_as_get_does(checkpoint_dir):
+    with servers.serve(checkpoint_dir) as api:
+        for path in ("/", "/healthz", "/regions/1/embedding"):
+            head, get = api.http.head(path), api.http.get(path)
+            assert (head.status_code, head.content) == (200, b"")
+            assert head.headers["Content-Length"] == get.headers["Content-Length"]

@@ -84,6 +84,14 @@ def test_a_scenario_takes_edits_or_dicts(client):
     assert answer.predictions[0].change != 0
 
 
+@pytest.mark.parametrize("kind", [np.int64, np.float64, np.float32])
+def test_ids_may_be_numbers_from_a_data_frame(client, kind):
+    ids = np.array([12, 3], dtype=kind)
+    assert client.predict("crime", ids) == client.predict("crime", ["12", "3"])
+    assert client.predict("crime", ids[0]) == client.predict("crime", "12")
+    assert Edit(region_id=ids[0], table="pois", add=1).region_id == "12"
+
+
 def test_awkward_ids_in_a_second_city(server):
     with Client(server.url, api_key=KEY) as first:
         name = first.cities()[1].city
