@@ -5,11 +5,15 @@ from dataclasses import dataclass
 from math import isnan
 
 import numpy as np
+from pydantic import TypeAdapter
 
 from model.arrays import Floats
 from model.checkpoint import Checkpoint
 from model.city import City
 from model.questions.prediction import Prediction, Predictions, PredictRequest
+
+_LIST = TypeAdapter(list[Prediction])
+"""Validating a whole list in one call is quicker than building its items one by one."""
 
 
 @dataclass(frozen=True)
@@ -26,24 +30,29 @@ class Estimates:
     def stored(cls, checkpoint: Checkpoint, target: str) -> "Estimates":
         column = checkpoint.city.target_column(target)
         prediction, lower, upper = (
-            values[:, column].astype(np.float64)
+            values[:, column].astype(np.float64, copy=False)
             for values in (checkpoint.prediction, checkpoint.lower, checkpoint.upper)
         )
         return cls(prediction, lower, upper, checkpoint.city.targets[target], prediction)
 
     def listed(self, city: City, rows: Iterable[int]) -> list[Prediction]:
-        return [
-            Prediction(
-                region_id=city.ids[row],
-                prediction=self.prediction[row],
-                lower=self.lower[row],
-                upper=self.upper[row],
-                observed=None if isnan(self.observed[row]) else self.observed[row],
-                baseline=self.baseline[row],
-                change=self.prediction[row] - self.baseline[row],
+        chosen = list(rows)
+        figures = self.prediction, self.lower, self.upper, self.observed, self.baseline
+        columns = [values[chosen].tolist() for values in figures]
+        return _LIST.validate_python(
+            {
+                "region_id": city.ids[row],
+                "prediction": prediction,
+                "lower": lower,
+                "upper": upper,
+                "observed": None if isnan(observed) else observed,
+                "baseline": baseline,
+                "change": prediction - baseline,
+            }
+            for row, prediction, lower, upper, observed, baseline in zip(
+                chosen, *columns, strict=True
             )
-            for row in rows
-        ]
+        )
 
 
 def predict(checkpoint: Checkpoint, request: PredictRequest) -> Predictions:

@@ -12,6 +12,8 @@ from model.questions.prediction import PredictBody, Predictions, PredictRequest
 from model.settings import MAX_CLUSTERS
 
 _EVERY_REGION = PredictBody()
+_QUICK_REGIONS = 250
+"""Listing this many takes under a millisecond, too little to be worth handing to a thread."""
 
 router = APIRouter(tags=["Predictions"])
 
@@ -28,6 +30,8 @@ async def predict_target(
     request = PredictRequest(target=target, **dict(body))
     if request.scenario:
         return await selected.compute("scenario", request, wait)
+    if len(request.region_ids or selected.city) <= _QUICK_REGIONS:
+        return selected.read(predict(selected.checkpoint, request))
     return await run_in_threadpool(lambda: selected.read(predict(selected.checkpoint, request)))
 
 
