@@ -56,7 +56,7 @@ class JobStatus(Message):
 
 
 class Health(Message):
-    status: Literal["alive"] = "alive"
+    status: Literal["alive"] = Field("alive", examples=["alive"])
 
 
 class Readiness(Message):

@@ -1,5 +1,7 @@
 """What raises and lowers one region's prediction."""
 
+from pydantic import Field
+
 from model.city import City
 from model.questions.base import Message, Name, RegionId, Request
 
@@ -14,24 +16,24 @@ class ExplanationRequest(Request):
 
 
 class TableContribution(Message):
-    table: str
-    contribution: float
+    table: str = Field(examples=["pois"])
+    contribution: float = Field(examples=[18.4])
     """In the target's units. Positive raises the prediction."""
 
 
 class Contribution(TableContribution):
-    category: str
-    count: float
+    category: str = Field(examples=["bar"])
+    count: float = Field(examples=[14])
     """What the region has."""
-    baseline_count: float
+    baseline_count: float = Field(examples=[5.2])
     """What the baseline has."""
 
 
 class Explanation(Message):
-    region_id: str
-    target: str
-    prediction: float
-    baseline: float
+    region_id: str = Field(examples=["12"])
+    target: str = Field(examples=["crime"])
+    prediction: float = Field(examples=[204.0])
+    baseline: float = Field(examples=[185.6])
     baseline_description: str
     contributions: list[Contribution]
     """One per category, largest in size first. They add up to `prediction - baseline`."""

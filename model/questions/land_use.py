@@ -20,36 +20,36 @@ class LandUseRequest(Request):
 
 
 class Assignment(Message):
-    region_id: str
-    cluster: int
+    region_id: str = Field(examples=["12"])
+    cluster: int = Field(examples=[3])
 
 
 class Trait(Message):
     """A category of which a cluster's regions have unusually many or few."""
 
-    table: str
-    category: str
-    mean: float
+    table: str = Field(examples=["pois"])
+    category: str = Field(examples=["bar"])
+    mean: float = Field(examples=[14.5])
     """The count per region in the cluster."""
-    city_mean: float
+    city_mean: float = Field(examples=[5.2])
     """The count per region in the whole city."""
-    score: float
+    score: float = Field(examples=[1.3])
     """The gap in standard deviations of the square-rooted counts. Positive means more."""
 
 
 class ClusterProfile(Message):
-    cluster: int
-    size: int
+    cluster: int = Field(examples=[3])
+    size: int = Field(examples=[15])
     """The number of regions."""
     traits: list[Trait]
     """What most sets the cluster apart, strongest first."""
 
 
 class LandUse(Message):
-    k: int
+    k: int = Field(examples=[12])
     assignments: list[Assignment]
-    nmi: float | None
+    nmi: float | None = Field(examples=[0.7])
     """Normalised mutual information with the reference districts. Null without them."""
-    ari: float | None
+    ari: float | None = Field(examples=[0.5])
     """Adjusted Rand index against the reference districts. Null without them."""
     clusters: list[ClusterProfile]

@@ -84,32 +84,32 @@ class PredictRequest(PredictBody, Request):
 
 
 class Prediction(Message):
-    region_id: str
-    prediction: float
+    region_id: str = Field(examples=["12"])
+    prediction: float = Field(examples=[231.5])
     """Under the scenario, if there is one."""
-    lower: float
+    lower: float = Field(examples=[140.2])
     """The lower end of the 90% interval."""
-    upper: float
+    upper: float = Field(examples=[352.8])
     """The upper end of the 90% interval."""
-    observed: float | None
+    observed: float | None = Field(examples=[212])
     """The recorded value, which this prediction never saw. Null where it is unknown."""
-    baseline: float
+    baseline: float = Field(examples=[204.0])
     """The prediction on the city's own counts."""
-    change: float
+    change: float = Field(examples=[27.5])
     """`prediction - baseline`."""
 
 
 class Flag(Message):
     """An input that deserves doubt: one far outside the city's range, or one cut off at zero."""
 
-    region_id: str
-    table: str
-    category: str | None
+    region_id: str = Field(examples=["12"])
+    table: str = Field(examples=["pois"])
+    category: str | None = Field(examples=["bar"])
     message: str
 
 
 class Predictions(Message):
-    target: str
+    target: str = Field(examples=["crime"])
     predictions: list[Prediction]
     neighbours: list[Prediction] = Field(default_factory=list)
     """The regions that the scenario did not edit and that moved most, largest change first."""

@@ -25,7 +25,7 @@ Metrics = Scores | LandUseScores
 
 
 class CurvePoint(Message):
-    epsilon: float
+    epsilon: float = Field(examples=[0.1])
     metrics: Metrics
 
 
@@ -38,23 +38,23 @@ class Trial(CurvePoint):
 
 
 class MovedRegion(Message):
-    region_id: str
-    clean: float
+    region_id: str = Field(examples=["12"])
+    clean: float = Field(examples=[204.0])
     """The prediction, or the cluster."""
-    attacked: float
-    shift: float
+    attacked: float = Field(examples=[171.5])
+    shift: float = Field(examples=[-32.5])
 
 
 class TableDamage(Message):
-    table: str
+    table: str = Field(examples=["trips"])
     metrics: Metrics
     """With the changes to this table alone."""
-    share: float
+    share: float = Field(examples=[0.75])
     """Its part of the harm that the tables do one at a time, from 0 to 1."""
 
 
 class TaskReport(Message):
-    target: str | None
+    target: str | None = Field(examples=["crime"])
     """Null for land use."""
     metric: Metric
     """The figure by which one result counts as worse than another."""
@@ -72,18 +72,18 @@ class TaskReport(Message):
     most_moved: list[MovedRegion]
     tables: list[TableDamage]
     """Most damaging first."""
-    shifts: dict[str, float]
+    shifts: dict[str, float] = Field(examples=[{"12": -32.5}])
     """For every region, attacked minus clean prediction. For land use, the distance that its
     unit-length embedding moved, from 0 to 2."""
 
 
 class Audit(Message):
     threat_model: str
-    city: str
+    city: str = Field(examples=["manhattan"])
     synthetic: bool
     """The city is generated, so the figures describe no real place."""
-    model: str
-    checkpoint: str
+    model: str = Field(examples=["eupas"])
+    checkpoint: str = Field(examples=["5f0c1e9ab27d4c63"])
     """The checkpoint's digest."""
 
 
@@ -94,12 +94,12 @@ class Report(Audit):
 
 
 class PushRange(Message):
-    prediction: float
-    lowest: float
-    highest: float
+    prediction: float = Field(examples=[204.0])
+    lowest: float = Field(examples=[188.1])
+    highest: float = Field(examples=[219.7])
 
 
 class PushReport(Audit):
-    region_id: str
+    region_id: str = Field(examples=["12"])
     targets: dict[str, PushRange]
     parameters: PushRequest

@@ -18,12 +18,12 @@ class SimilarRequest(Request):
 
 
 class SimilarRegion(Message):
-    region_id: str
-    score: float
+    region_id: str = Field(examples=["18"])
+    score: float = Field(examples=[0.93])
     """The cosine of the two embeddings: 1 is alike, -1 is opposite."""
 
 
 class SimilarRegions(Message):
-    region_id: str
+    region_id: str = Field(examples=["17"])
     similar: list[SimilarRegion]
     """Most similar first, without the region itself."""

@@ -1,5 +1,8 @@
 """Schemathesis against a real server: no request gives a 5xx, and every answer fits the schema."""
 
+import json
+import re
+
 import schemathesis
 from hypothesis import HealthCheck, given, settings
 from schemathesis import GenerationMode
@@ -28,8 +31,17 @@ def with_known_names(value):
     return {k: KNOWN.get(k) or with_known_names(v) for k, v in value.items() if k not in DROPPED}
 
 
-def fuzz(operation, mode):
-    """The statuses that the operation answered."""
+def send(http, case):
+    response = case.call_and_validate(checks=CHECKS, timeout=60)
+    if response.status_code != 202:
+        return response.status_code
+    error = servers.ended(http, f"/jobs/{response.json()['id']}")["error"]
+    assert not error or error["status"] < 500, error
+    return error["status"] if error else 200
+
+
+def fuzz(http, operation, mode):
+    """The statuses that the operation answered, at once or at the end of its job."""
     statuses = set()
 
     @given(operation.as_strategy(generation_mode=mode))
@@ -38,10 +50,10 @@ def fuzz(operation, mode):
         for name, ceiling in CEILINGS.items():
             if isinstance(case.body, dict) and isinstance(case.body.get(name), int | float):
                 case.body[name] = min(case.body[name], ceiling)
-        if (status := case.call_and_validate(checks=CHECKS).status_code) == 404:
+        if (status := send(http, case)) == 404:
             for part in ("path_parameters", "query", "body"):
                 setattr(case, part, with_known_names(getattr(case, part)))
-            status = case.call_and_validate(checks=CHECKS).status_code
+            status = send(http, case)
         statuses.add(status)
 
     call()
@@ -53,9 +65,27 @@ def test_every_route_keeps_to_its_schema(checkpoint_dir, subtests):
         for found in schemathesis.openapi.from_url(f"{api.url}/openapi.json").get_all_operations():
             operation = found.ok()
             with subtests.test(operation.label):
-                statuses = fuzz(operation, GenerationMode.POSITIVE)
+                statuses = fuzz(api.http, operation, GenerationMode.POSITIVE)
                 # No random point lies in the city, and no random text names a job.
                 assert 200 in statuses or operation.path.startswith(("/locate", "/jobs"))
                 if operation.query:
-                    fuzz(operation, GenerationMode.NEGATIVE)
+                    fuzz(api.http, operation, GenerationMode.NEGATIVE)
         assert "met a bug" not in api.log
+
+
+def test_every_answer_has_an_example(api):
+    document = api.get("/openapi.json").json()
+    schemas = document["components"]["schemas"]
+
+    def has_example(part):
+        text = json.dumps(part)
+        named = re.findall(r'"#/components/schemas/([^"]+)"', text)
+        return '"examples"' in text or any(has_example(schemas[name]) for name in named)
+
+    without = [
+        path
+        for path, operations in document["paths"].items()
+        for operation in operations.values()
+        if not has_example(operation["responses"]["200"])
+    ]
+    assert without == ["/metrics"]
