@@ -14,11 +14,18 @@ from model.attacks.report import report
 MODULE = "tests.app.faulty"
 KILLS, EXHAUSTS_MEMORY, EXHAUSTS_CUDA, BUG, STUCK = range(901, 906)
 SLOW = 1_000
-"""Seeds from here up wait, halfway through, until the file named by FAULTY_GATE exists."""
+"""KILLS and seeds from here up wait, halfway, until the file named by FAULTY_GATE exists."""
+
+
+def wait_at_gate(progress):
+    while not Path(os.environ["FAULTY_GATE"]).exists():
+        progress(0.5)
+        time.sleep(0.01)
 
 
 def misbehaving_report(checkpoint, predictor, request, progress):
     if request.seed == KILLS:
+        wait_at_gate(progress)
         os.kill(os.getpid(), signal.SIGKILL)
     if request.seed == EXHAUSTS_MEMORY:
         torch.empty(2**60, dtype=torch.uint8)
@@ -28,9 +35,8 @@ def misbehaving_report(checkpoint, predictor, request, progress):
         raise KeyError("a private detail")
     while request.seed == STUCK:
         torch.ones(200, 200).square()
-    while request.seed >= SLOW and not Path(os.environ["FAULTY_GATE"]).exists():
-        progress(0.5)
-        time.sleep(0.01)
+    if request.seed >= SLOW:
+        wait_at_gate(progress)
     return report(checkpoint, predictor, request, progress)
 
 

@@ -19,11 +19,14 @@ def test_another_worker_finishes_a_killed_workers_jobs(replica, worker, gate):
     assert time.monotonic() - start < 15
 
 
-def test_a_job_that_kills_its_workers_fails_with_the_reason(replica, worker):
+def test_a_job_that_kills_its_workers_fails_with_the_reason(replica, worker, gate):
     api = replica().http
     location = attack(api, faulty.KILLS, wait=0).headers["Location"]
     for _ in range(MAX_ATTEMPTS):
-        assert worker().popen.wait(60) < 0
+        process = worker()
+        gate.touch()
+        assert process.popen.wait(60) < 0
+        gate.unlink()
     worker()
     job = ended(api, location)
     assert job["status"] == "failed" and "worker died" in job["error"]["detail"]
