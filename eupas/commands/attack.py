@@ -5,11 +5,12 @@ from typing import Annotated, Literal
 
 import typer
 
+from eupas.commands.options import AsJson, Checkpoint, Device
 from eupas.startup import lasting_imports
 
 
 def attack(
-    checkpoint: Annotated[Path, typer.Argument(help="A folder from train.")],
+    checkpoint: Checkpoint,
     method: Literal["pgd", "fgsm", "noise"] = "pgd",
     epsilon: Annotated[
         float,
@@ -38,11 +39,11 @@ def attack(
         str | None,
         typer.Option(metavar="ID", help="Push this region up and down with its own counts."),
     ] = None,
-    device: Literal["auto", "cpu", "cuda"] = "auto",
+    device: Device = "auto",
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write .html or .json.")
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Measure how far noisy or tampered counts can move the answers."""
     from eupas import attack_io

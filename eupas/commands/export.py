@@ -5,9 +5,11 @@ from typing import Annotated
 
 import typer
 
+from eupas.commands.options import Checkpoint
+
 
 def export(
-    checkpoint: Annotated[Path, typer.Argument(help="A folder from train.")],
+    checkpoint: Checkpoint,
     output: Annotated[
         Path,
         typer.Option("--output", "-o", metavar="FILE", help=".csv, .parquet, .geojson or .gpkg."),

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+from eupas.commands.options import DEVICE, DeviceName
 
 if TYPE_CHECKING:
     from app.service import Service
@@ -17,10 +19,7 @@ Redis = Annotated[
     str | None,
     typer.Option(metavar="URL", help="Redis, for the cache and the queue. Also EUPAS_REDIS_URL."),
 ]
-Device = Annotated[
-    Literal["auto", "cpu", "cuda"] | None,
-    typer.Option(help="Where the model runs. Default: CUDA if there is one."),
-]
+Device = Annotated[DeviceName | None, DEVICE]
 
 
 def serve(
