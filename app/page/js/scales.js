@@ -8,6 +8,7 @@ const SIGNED = ["#2a6cab", "#74a6d0", "#c5dbec", "#f6f4ee", "#f9d5b2", "#e8975a"
 const GROUPS = [
   "#77aadd", "#ee8866", "#eedd88", "#44bb99", "#ffaabb", "#99ddff",
   "#bbcc33", "#cc6677", "#c9c9c9", "#999933", "#a795d4", "#d9a868",
+  "#2f9fb3", "#b8e6c8", "#c98bbf", "#a98a78",
 ];
 export const UNKNOWN = "#b9bec1";
 
@@ -51,8 +52,8 @@ export const diverging = (values) => aroundZero(quantiles(magnitudes(values), [0
 /** For a few large values among many that are nearly zero. */
 export function ripple(values) {
   const [most] = quantiles(magnitudes(values), [1]);
-  return aroundZero([most / 1000, most / 30, most / 2]);
+  return aroundZero([most / 100, most / 10, most / 2]);
 }
 
-/** No twelve colours suit every eye, and they repeat, so the map also writes the cluster. */
+/** No sixteen colours suit every eye, and they repeat, so the map also writes the cluster. */
 export const groups = { colour: (cluster) => GROUPS[cluster % GROUPS.length] };

@@ -3,13 +3,16 @@
 const formatter = (settings) => new Intl.NumberFormat("en", settings).format;
 const whole = formatter({ maximumFractionDigits: 0 });
 const precise = formatter({ maximumSignificantDigits: 3 });
+const scientific = formatter({ notation: "scientific", maximumSignificantDigits: 3 });
 const compact = formatter({ notation: "compact", maximumSignificantDigits: 3 });
 
 export const percent = formatter({ style: "percent", maximumFractionDigits: 1 });
 
 export function number(value) {
   if (value == null) return "unknown";
-  return (Math.abs(value) >= 100 ? whole : precise)(value || 0).replace("-", "−");
+  const size = Math.abs(value);
+  const format = size >= 100 ? whole : size >= 0.001 || !size ? precise : scientific;
+  return format(value || 0).toLowerCase().replace(/^-/, "−");
 }
 
 /** For a legend, where room is short. */

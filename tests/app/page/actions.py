@@ -7,6 +7,8 @@ import numpy as np
 import shapely
 from playwright.sync_api import expect
 
+from tests.servers import eventually
+
 
 def visit(page, server, city="synthetic", **view):
     page.goto(f"{server.url}/?{urlencode({'city': city})}#{urlencode(view)}")
@@ -66,6 +68,18 @@ def colour(page, city, row):
 
 def legend_colours(page):
     return page.locator(".ramp i").evaluate_all("steps => steps.map(i => i.style.background)")
+
+
+def hold(page, pattern):
+    """Holds up the next matching request. Call the result to wait for its route."""
+    held = []
+    page.route(pattern, lambda route: held.append(route), times=1)
+
+    def first():
+        eventually(lambda: page.evaluate("0") or held)  # Playwright hears events only in a call.
+        return held[0]
+
+    return first
 
 
 def download(page, name):

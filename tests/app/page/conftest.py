@@ -49,7 +49,7 @@ def server(checkpoint, checkpoint_dir, odd, tmp_path_factory):
         names=None,
         districts=None,
         synthetic=False,
-        targets={"crime": partly_known},
+        targets={"crime": partly_known, "rate": city.targets["crime"] * 1e-9},
         report=built.as_json(),
     )
     untargeted = replace(city, name="untargeted", targets={})

@@ -63,8 +63,10 @@ def test_a_scenario_changes_the_map_and_can_be_undone(page, server, city):
 def test_a_stress_test_from_start_to_download(page, server, city):
     do.visit(page, server, tab="robustness")
     page.get_by_label("Size of the changes").fill("7")
+    poll = do.hold(page, "**/jobs/*")
     page.get_by_role("button", name="Run the test").click()
     expect(page.get_by_label("Progress of the test")).to_be_visible()
+    poll().continue_()
     do.settle(page)
     report = json.loads(do.download(page, "Download the report").read_text())
     assert (report["parameters"]["method"], report["parameters"]["epsilon"]) == ("pgd", 0.07)

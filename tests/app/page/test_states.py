@@ -30,6 +30,13 @@ def test_switching_to_a_city_without_polygons_gives_a_table(page, server):
     assert do.download_rows(page)[5]["residual"] == ""
 
 
+def test_tiny_values_fit_the_legend(page, server):
+    do.visit(page, server, "bare", target="rate")
+    ticks = page.locator("#legend .ticks")
+    assert all(0 < value < 1e-6 for value in do.figures(ticks))
+    assert max(map(len, ticks.inner_text().split())) <= len("1.23e-7")
+
+
 def test_a_city_without_targets_offers_clusters(page, server):
     do.visit(page, server, "untargeted", region=3)
     expect(page.locator("#layers button")).to_have_text(["Clusters", "Vulnerability"])
@@ -57,14 +64,11 @@ def test_a_refusal_shows_the_services_message(page, server):
 
 def test_loading_then_failure_then_recovery(page, server):
     page.excused.append("net::ERR_FAILED")
-    held = []
-    page.route("**/predict/*", lambda route: held.append(route))
-    with page.expect_request("**/predict/*"):
-        page.goto(server.url)
+    held = do.hold(page, "**/predict/*")
+    page.goto(server.url)
     expect(page.locator("#legend")).to_have_attribute("aria-busy", "true")
-    held[0].abort()
+    held().abort()
     expect(page.locator("#legend .fault")).to_contain_text("The service did not answer")
-    page.unroute("**/predict/*")
     page.get_by_role("button", name="Try again").first.click()
     expect(page.locator("#legend h3")).to_have_text("Predicted crime")
     expect(page.locator(".fault:visible")).to_have_count(0)

@@ -13,8 +13,8 @@ const MAX_CLUSTERS = 200;
 
 export const clusters = () => [
   heading("Land use", "Regions that work alike",
-    h("p.intro", "Regions are grouped by their trips and places. Nobody told the model where " +
-      "the city's districts are.")),
+    h("p.intro", "Regions are grouped by their trips, places and location. Nobody told the " +
+      "model where the city's districts are.")),
   form(({ k }) => change({ k }),
     field("Number of clusters", h("input", { name: "k", type: "number", value: view.k, min: 2,
       max: Math.min(MAX_CLUSTERS, city.regions), placeholder: "Automatic" })),

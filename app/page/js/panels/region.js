@@ -71,7 +71,7 @@ async function drivers(id) {
 }
 
 const similar = async (id) => [
-  h("p.hint", "By their trips and places, where 1 is identical.",
+  h("p.hint", "By their trips, places and location, where 1 is identical.",
     mapped() && " They have dashed borders on the map."),
   regionList((await answers.similar(id)).similar, ({ score }) => h("b", score.toFixed(2))),
 ];
