@@ -8,7 +8,7 @@ from rich.table import Column, Table
 from eupas.terminal import console
 from model.checkpoint import Checkpoint
 from model.errors import EupasError
-from model.questions.report import PushReport, Report, TaskReport
+from model.questions.report import PushReport, Report, TaskReport, figure
 from model.questions.robustness import (
     FgsmRequest,
     NoiseRequest,
@@ -73,7 +73,7 @@ def show(result: Report | PushReport) -> None:
         return
     table = _table("target", "lowest", "prediction", "highest")
     for name, found in result.targets.items():
-        table.add_row(name, *map(_figure, (found.lowest, found.prediction, found.highest)))
+        table.add_row(name, *map(figure, (found.lowest, found.prediction, found.highest)))
     console.print("", table)
 
 
@@ -82,15 +82,15 @@ def _show_task(name: str, task: TaskReport) -> None:
     rows += [(f"  {t.source} at {t.epsilon:g}", t.metrics) for t in task.trials if t.epsilon]
     table = _table(name, *task.clean.model_dump(exclude_none=True))
     for label, metrics in rows:
-        table.add_row(label, *map(_figure, metrics.model_dump(exclude_none=True).values()))
+        table.add_row(label, *map(figure, metrics.model_dump(exclude_none=True).values()))
     console.print("", table, task.summary, sep="\n")
     details = {
         "By epsilon": [
-            f"{point.epsilon:g}: {_figure(getattr(point.metrics, task.metric))}"
+            f"{point.epsilon:g}: {figure(getattr(point.metrics, task.metric))}"
             for point in task.curve
         ],
         "Damage": [f"{damage.table} {damage.share:.0%}" for damage in task.tables],
-        "Moved most": [f"{r.region_id} ({_figure(r.shift)})" for r in task.most_moved[:5]],
+        "Moved most": [f"{r.region_id} ({figure(r.shift)})" for r in task.most_moved[:5]],
     }
     for label, items in details.items():
         console.print(f"{label}: {', '.join(items) or 'none'}")
@@ -98,7 +98,3 @@ def _show_task(name: str, task: TaskReport) -> None:
 
 def _table(first: str, *figures: str) -> Table:
     return Table(first, *(Column(name, justify="right") for name in figures), box=None)
-
-
-def _figure(value: float) -> str:
-    return f"{value:,.1f}" if abs(value) >= 10 else f"{value:.3g}"

@@ -6,7 +6,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from eupas import report_figures
 from model.checkpoint import Checkpoint
-from model.questions.report import PushReport, Report
+from model.questions.report import PushReport, Report, figure
 
 
 def render(report: Report | PushReport, checkpoint: Checkpoint) -> str:
@@ -18,7 +18,7 @@ def render(report: Report | PushReport, checkpoint: Checkpoint) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters["figure"] = _figure
+    templates.filters["figure"] = figure
     templates.filters["region"] = lambda i: (
         (city.names and city.names[city.row(i)]) or f"Region {i}"
     )
@@ -30,9 +30,3 @@ def render(report: Report | PushReport, checkpoint: Checkpoint) -> str:
         figures=report_figures,
         base_style=files("app").joinpath("page/css/base.css").read_text("utf-8"),
     )
-
-
-def _figure(value: float | None) -> str:
-    if value is None:
-        return "n/a"
-    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"

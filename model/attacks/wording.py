@@ -4,7 +4,7 @@ from model.attacks.audit import Evidence
 from model.attacks.scope import Scope
 from model.attacks.tasks import Verdict
 from model.checkpoint import Checkpoint
-from model.questions.report import Audit, Metric
+from model.questions.report import Audit, Metric, figure
 from model.questions.robustness import NoiseRequest, PushRequest, ReportRequest
 
 _METRICS: dict[Metric, str] = {
@@ -34,18 +34,17 @@ def heading(checkpoint: Checkpoint, scope: Scope, request: ReportRequest | PushR
 def summary(found: Evidence) -> str:
     metric, source = found.task.metric, found.attacked.source
 
-    def figure(verdict: Verdict) -> str:
-        value = getattr(verdict.metrics, metric)
-        return f"{value:,.1f}" if value >= 10 else f"{value:.3g}"
+    def quoted(verdict: Verdict) -> str:
+        return figure(getattr(verdict.metrics, metric))
 
     text = (
-        f"{_METRICS[metric]} goes from {figure(found.task.clean)} to "
-        f"{figure(found.attacked.verdict)} under {_SOURCES[source]}."
+        f"{_METRICS[metric]} goes from {quoted(found.task.clean)} to "
+        f"{quoted(found.attacked.verdict)} under {_SOURCES[source]}."
     )
     if source in ("random", "search"):
         text += (
             f" The gradients are misleading: the gradient attack reached only "
-            f"{figure(found.trials[0].verdict)}, so the control's figure is the one quoted."
+            f"{quoted(found.trials[0].verdict)}, so the control's figure is the one quoted."
         )
     return text
 

@@ -18,7 +18,7 @@ def no_progress(fraction: float) -> None:
     pass
 
 
-def _id_as_text(value: object) -> object:
+def _as_text(value: object) -> object:
     """NumPy's numbers count too, since ids often come from a data frame's column."""
     if isinstance(value, bool) or not isinstance(value, Real):
         return value
@@ -26,7 +26,8 @@ def _id_as_text(value: object) -> object:
 
 
 Name = Annotated[str, Field(max_length=1_000)]
-RegionId = Annotated[Name, BeforeValidator(_id_as_text, json_schema_input_type=Name | float)]
+NameOrNumber = Annotated[Name, BeforeValidator(_as_text, json_schema_input_type=Name | float)]
+RegionId = NameOrNumber
 
 
 class Message(BaseModel):

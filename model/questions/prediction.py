@@ -7,7 +7,7 @@ from pydantic import ConfigDict, Field, model_validator
 
 from model.city import TRIPS, City
 from model.errors import not_found
-from model.questions.base import MAX_LISTED_REGIONS, Message, Name, RegionId, Request
+from model.questions.base import MAX_LISTED_REGIONS, Message, Name, NameOrNumber, RegionId, Request
 
 DIRECTIONS = ("departures", "arrivals")
 """The categories of the trips table, in the order of a pair's ends."""
@@ -24,7 +24,7 @@ class Edit(Message):
     region_id: RegionId
     table: Name
     """A category table, or `trips`."""
-    category: Name | None = None
+    category: NameOrNumber | None = None
     """A category of the table; for trips, `departures` or `arrivals`. Absent means all."""
     add: float | None = Field(None, ge=-1e9, le=1e9)
     """How many to add, or if negative to remove, shared in proportion to the present counts."""

@@ -12,6 +12,13 @@ Metric = Literal["mae", "nmi", "nmi_to_clean"]
 Source = Literal["gradient", "random", "search", "poisson", "lost"]
 
 
+def figure(value: float | None) -> str:
+    """A number as a report's sentences, tables and page all write it."""
+    if value is None:
+        return "n/a"
+    return f"{value:,.1f}" if abs(value) >= 10 else f"{value:.3g}"
+
+
 class LandUseScores(Message):
     nmi: float | None
     """Against the reference districts. Null without them."""

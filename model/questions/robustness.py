@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
 from model.city import TRIPS, City
 from model.errors import EupasError, not_found
@@ -10,6 +10,7 @@ from model.questions.base import MAX_LISTED_REGIONS, Name, RegionId, Request
 from model.questions.land_use import LandUseRequest
 
 LAND_USE = "land_use"
+MAX_STEPS = 2_000
 MAX_TOTAL_STEPS = 10_000
 
 Names = Annotated[list[Name], Field(min_length=1, max_length=1_000)]
@@ -64,7 +65,7 @@ class _Budget(Request):
 
 
 class Descent(_Tampering, _Budget):
-    steps: int = Field(4, ge=1, le=2_000)
+    steps: int = Field(4, ge=1, le=MAX_STEPS)
     """Gradient steps in each run. The first run begins with FGSM's step."""
     step_size: float = Field(2, gt=0, le=2)
     """In units of each count's budget, so 2 crosses from edge to edge. It shrinks over a run."""
@@ -84,8 +85,8 @@ class FgsmRequest(_Report, _Budget):
     model_config = ConfigDict(json_schema_extra={"examples": [{"epsilon": 0.1}]})
 
     method: Literal["fgsm"] = "fgsm"
-    steps: Literal[1] = 1
-    """FGSM takes one step. PGD takes more."""
+    steps: Annotated[int, Field(ge=1, le=MAX_STEPS), AfterValidator(lambda steps: 1)] = 1
+    """Accepted so that one body suits every method. FGSM takes one step, and reports 1."""
 
 
 class PgdRequest(_Report, Descent):

@@ -32,7 +32,7 @@ def test_an_id_may_be_a_number(sent, read):
         (PgdRequest, {"epsilom": 0.1}),
         (PgdRequest, {"k": 1}),
         (PgdRequest, {"seed": 2**64}),
-        (FgsmRequest, {"steps": 2}),
+        (FgsmRequest, {"steps": 2001}),
         (NoiseRequest, {"epsilon": 1.5}),
         (SimilarRequest, {"region_id": True}),
         (Edit, {"region_id": 1, "table": "pois"}),
@@ -68,3 +68,7 @@ def test_requests_and_stored_answers_load_no_torch():
     modules = "model.questions.report, model.predictions, model.land_use, model.similarity"
     code = f"import sys, {modules}; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_category_that_is_a_code_may_be_sent_as_a_number():
+    assert Edit(region_id=1, table="pois", category=3, add=1).category == "3"

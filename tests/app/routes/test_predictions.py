@@ -64,3 +64,10 @@ def test_a_push_goes_both_ways(api):
     body = {"region_id": 12, "targets": ["crime"], "steps": 2}
     reach = finished(api, api.post("/robustness/push", json=body))["targets"]["crime"]
     assert reach["lowest"] < reach["prediction"] < reach["highest"]
+
+
+def test_one_body_suits_every_method_and_fgsm_reports_its_one_step(api):
+    body = {"epsilon": 0.05, "steps": 2, "seed": 3, "tasks": ["crime"]}
+    for method, steps in {"fgsm": 1, "pgd": 2, "noise": 2}.items():
+        report = finished(api, api.post(f"/robustness/{method}", json=body))
+        assert report["parameters"]["steps"] == steps
