@@ -10,6 +10,7 @@ from typing import Annotated
 import torch
 import typer
 
+from benchmarks.markdown import print_table
 from model.attacks.push import push
 from model.attacks.report import report
 from model.checkpoint import load_checkpoint
@@ -48,11 +49,12 @@ def main(
         "FGSM report": partial(report, *model, FgsmRequest()),
         "PGD report": partial(report, *model, PgdRequest()),
     }
-    print(f"{city.name}, {len(city):,} regions, {chosen}, {torch.get_num_threads()} threads\n")
-    print("| Computation | Median, ms | Slowest, ms |\n|---|---:|---:|")
+    print(f"{city.name}, {len(city):,} regions, {chosen}, {torch.get_num_threads()} threads")
+    rows = {}
     for name, run in work.items():
         seconds = repeat(run, number=1, repeat=1 + runs)[1:]
-        print(f"| {name} | {1000 * median(seconds):,.0f} | {1000 * max(seconds):,.0f} |")
+        rows[name] = [f"{1000 * pick(seconds):,.0f}" for pick in (median, max)]
+    print_table("Computation", ["Median, ms", "Slowest, ms"], rows)
 
 
 if __name__ == "__main__":

@@ -18,6 +18,8 @@ from pathlib import Path
 
 import httpx
 
+from benchmarks import commands
+from benchmarks.markdown import print_table
 from tests import servers
 
 CONNECTIONS = 16
@@ -64,16 +66,9 @@ class Wrk:
 
 def generated_checkpoint(folder: Path, regions: int, seed: int = 0) -> Path:
     """Briefly trained, since the weights do not affect the speed of serving."""
-    eupas, city, checkpoint = (
-        [sys.executable, "-m", "eupas"],
-        folder / "city",
-        folder / "checkpoint",
-    )
-    for arguments in (
-        ["generate", "-o", city, "--regions", str(regions)],
-        ["train", city, "-o", checkpoint, "--epochs", "5", "--seed", str(seed)],
-    ):
-        subprocess.run([*eupas, *arguments], check=True, capture_output=True)
+    city, checkpoint = folder / "city", folder / "checkpoint"
+    commands.eupas("generate", "-o", city, "--regions", regions)
+    commands.eupas("train", city, "-o", checkpoint, "--epochs", 5, "--seed", seed)
     return checkpoint
 
 
@@ -119,8 +114,7 @@ def compare(
     wrk: Wrk, url: str, bare: str, lit: str | None, ours: dict[str, list[str]], rounds: int
 ):
     titles = {"embedding": "Embedding", "one": "Prediction, one region", "all": "Prediction, all"}
-    print("| Requests a second | EUPAS | Bare route | Ratio | LitServe | Ratio | EUPAS, uncached |")
-    print("|---|--:|--:|--:|--:|--:|--:|")
+    rows = {}
     for read, requests in ours.items():
         runs = [(url, requests), (bare, [f"{requests[0].split()[0]} /{read} "])]
         if lit:
@@ -128,16 +122,17 @@ def compare(
             runs.append((lit, [f'POST /predict {{"key": "{read} {n}"}}' for n in keys]))
         rates = [[wrk.run(*run)[0] for run in runs] for _ in range(rounds)]
         eupas, *peers = map(statistics.median, zip(*rates, strict=True))
-        cells = [f"{rate:,.0f} | {eupas / rate:.2f}" for rate in peers] + ["not run | "] * (not lit)
+        cells = [cell for rate in peers for cell in (f"{rate:,.0f}", f"{eupas / rate:.2f}")]
         # A query that was never sent before misses the cache of reads.
         unique = ["{} {}?n=UNIQUE {}".format(*line.split(" ", 2)) for line in requests]
         uncached = wrk.run(url, unique)[0]
-        print(f"| {titles[read]} | {eupas:,.0f} | {' | '.join(cells)} | {uncached:,.0f} |")
+        rows[titles[read]] = [f"{eupas:,.0f}", *cells, f"{uncached:,.0f}"]
+    others = ["Bare route", "Ratio", *(["LitServe", "Ratio"] if lit else [])]
+    print_table("Requests a second", ["EUPAS", *others, "EUPAS, uncached"], rows)
 
 
 def under_attack(wrk: Wrk, eupas: servers.Process, ours: dict[str, list[str]]) -> None:
-    print("\n| p99 in ms | Idle | During a PGD attack | Reads a second during it |")
-    print("|---|--:|--:|--:|")
+    rows = {}
     reads = {"Embedding": ours["embedding"], "Prediction, all": ours["all"]}
     idle = {title: wrk.run(eupas.url, requests)[1] for title, requests in reads.items()}
     job = eupas.http.post("/robustness/pgd?wait=0", json={"steps": 2_000, "restarts": 4})
@@ -145,7 +140,8 @@ def under_attack(wrk: Wrk, eupas: servers.Process, ours: dict[str, list[str]]) -
     servers.eventually(lambda: eupas.http.get(location).json()["progress"], seconds=600)
     for title, requests in reads.items():
         rate, p99 = wrk.run(eupas.url, requests)
-        print(f"| {title} | {idle[title]:.1f} | {p99:.1f} | {rate:,.0f} |")
+        rows[title] = [f"{idle[title]:.1f}", f"{p99:.1f}", f"{rate:,.0f}"]
+    print_table("p99 in ms", ["Idle", "During a PGD attack", "Reads a second during it"], rows)
     if eupas.http.get(location).json()["status"] != "running":
         raise SystemExit("The attack ended before the reads did.")
 
@@ -166,7 +162,7 @@ def main() -> None:
         eupas.http.get("/readyz").raise_for_status()
         ready = time.perf_counter() - start
         card = eupas.http.get("/model").json()
-        print(f"{card['city']}, {card['regions']:,} regions. Ready in {ready:.1f} s.\n")
+        print(f"{card['city']}, {card['regions']:,} regions. Ready in {ready:.1f} s.")
 
         regions = eupas.http.get("/regions", params={"limit": MAX_CYCLED}).json()["regions"]
         ours = our_requests([region["region_id"] for region in regions], card["targets"][0])

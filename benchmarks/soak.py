@@ -17,6 +17,7 @@ from pathlib import Path
 import httpx
 import psutil
 
+from benchmarks.markdown import print_table
 from benchmarks.read_speed import generated_checkpoint
 from model.checkpoint import load_checkpoint, save_checkpoint
 from tests import servers
@@ -85,13 +86,14 @@ def main() -> None:
         start = time.monotonic()
         until = start + options.seconds
         runs = [pool.submit(client, api.http, n, options.regions, until) for n in range(CLIENTS)]
-        print("| Seconds | API, MB | Worker, MB | Redis, MB |\n|--:|--:|--:|--:|")
+        rows = {}
         for sample in range(1, SAMPLES + 1):
             save_checkpoint(versions[sample % 2], served)
             time.sleep(options.seconds / SAMPLES)
-            memory = " | ".join(f"{p.memory_info().rss / 1e6:.0f}" for p in processes)
-            print(f"| {time.monotonic() - start:.0f} | {memory} |", flush=True)
+            memory = [f"{p.memory_info().rss / 1e6:.0f}" for p in processes]
+            rows[f"{time.monotonic() - start:.0f}"] = memory
         counts = sum((run.result() for run in runs), Counter[str]())
+    print_table("Seconds", ["API, MB", "Worker, MB", "Redis, MB"], rows)
     sent = ", ".join(f"{kind} {counts[kind]:,}" for kind in SHARES)
     print(f"\nRequests: {sent}. Reloads: {SAMPLES}. Errors: {counts['errors']}.")
     raise SystemExit(1 if counts["errors"] else 0)
