@@ -5,11 +5,8 @@ python -m benchmarks.build_speed --rows 100_000_000 --no-baseline
 """
 
 import argparse
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +16,8 @@ import pyarrow.parquet
 import pyogrio.raw
 import shapely
 
+from benchmarks.commands import cost, eupas
+from benchmarks.markdown import print_table
 from model.city_format import load_city
 
 WEST, SOUTH, SIZE = -74.2, 40.5, 0.4
@@ -90,19 +89,6 @@ def baseline(trips: Path) -> None:
     np.save(trips.with_name("baseline.npy"), counts.to_numpy(dtype=np.int64))
 
 
-def measure(label: str, *arguments: str | Path) -> float:
-    """Run Python with the arguments, print a row of the table and return the seconds taken."""
-    started = time.perf_counter()
-    process = subprocess.Popen([sys.executable, *arguments], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    seconds = time.perf_counter() - started
-    if status:
-        sys.exit(f"{label} failed.")
-    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
-    print(f"| {label} | {seconds:.1f} | {usage.ru_utime + usage.ru_stime:.1f} | {peak:.2f} |")
-    return seconds
-
-
 def same_counts(folder: Path) -> bool:
     trips = load_city(folder / "city").trips
     origins, destinations, counts = np.load(folder / "baseline.npy").T
@@ -126,14 +112,18 @@ def main() -> None:
         write_zones(folder, options.regions, rng)
         write_trips(trips, options.rows, rng)
         spec.write_text(SPEC.format(trips=trips.name))
-        print(f"{options.rows:,} trips in {options.format}, {options.regions:,} regions\n")
-        print("| Whole process | Seconds | CPU seconds | Peak GB |\n|---|---|---|---|")
-        ours = measure("eupas build", "-m", "eupas", "build", spec, "-o", folder / "city")
+        costs = {"eupas build": eupas("build", spec, "-o", folder / "city")}
         if not options.no_baseline:
-            theirs = measure("pandas + geopandas.sjoin", __file__, "--run-baseline", trips)
+            command = sys.executable, "-m", "benchmarks.build_speed", "--run-baseline", trips
+            costs["pandas + geopandas.sjoin"] = cost(*command)
             if not same_counts(folder):
                 sys.exit("The counts differ.")
-            print(f"\nThe same counts, {theirs / ours:.1f} times as fast.")
+    ours = costs["eupas build"].seconds
+    print_table(
+        f"{options.rows:,} trips in {options.format}, {options.regions:,} regions",
+        ["Whole process", "Relative time"],
+        {label: [str(spent), f"{spent.seconds / ours:.1f}"] for label, spent in costs.items()},
+    )
 
 
 if __name__ == "__main__":

@@ -26,7 +26,7 @@ def init(
         int | None, typer.Option("--h3", help="Cut the regions file into H3 cells this fine.")
     ] = None,
     crs: Annotated[str | None, typer.Option(help="Of a regions file that declares none.")] = None,
-    encoding: Annotated[str | None, typer.Option(help="Of text files, if not UTF-8.")] = None,
+    encoding: Annotated[str | None, typer.Option(help="Of files that are not UTF-8.")] = None,
     name: Annotated[str | None, typer.Option(help="By default, the folder's name.")] = None,
     output: Annotated[Path, typer.Option("--output", "-o")] = Path("city.toml"),
     force: Annotated[bool, typer.Option("--force", help="Replace the output file.")] = False,

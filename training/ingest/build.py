@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from model.city import MIN_REGIONS, TRIPS, City
+from model.city import MIN_REGIONS, TRIPS, City, Table
 from model.errors import EupasError
 from training.geography import measure
 from training.ingest.counts import read_table, read_trips
@@ -50,10 +50,11 @@ def build_city(path: Path, progress: Callable[[float], None] = lambda share: Non
             yield job
         reports[name] = job.ledger.report(filters=bool(sources[name].where))
 
-    tables, targets, districts = {}, {}, None
+    tables: dict[str, Table] = {}
+    targets, districts = {}, None
     for name, table in spec.tables.items():
         with reading(name) as job:
-            tables[name] = read_table(table, job)
+            tables[name] = read_table(table, job, sum(len(t.categories) for t in tables.values()))
     for name, target in spec.targets.items():
         with reading(name) as job:
             targets[name] = read_target(target, spec.regions, job)

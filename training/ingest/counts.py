@@ -5,15 +5,17 @@ from collections import Counter, defaultdict
 import numpy as np
 from scipy.sparse import csr_array
 
+from model.arrays import Array, Floats
 from model.city import Table
 from model.errors import EupasError
 from training.ingest import matrix
-from training.ingest.limits import MAX_CATEGORIES, check_categories
+from training.ingest.limits import MAX_CATEGORIES, MAX_TABLE_CELLS
 from training.ingest.scan import Job, Query, scan
 from training.ingest.spec import Place, TableSpec, TripsSpec
 from training.ingest.sums import Sums
 from training.ingest.text import distinct, fold, is_absent, is_total, natural_order, whole
 
+ALL = "all"
 BLANK = "(blank)"
 """The category of a place that has none. It is still a place, and volume is much of the signal."""
 
@@ -30,23 +32,37 @@ def read_trips(spec: TripsSpec, job: Job) -> csr_array:
     return sums.total()
 
 
-def read_table(spec: TableSpec, job: Job) -> Table:
-    categories, counts = count_labels(
-        Query(spec, [spec.place], spec.count, label=spec.category), job
-    )
+def read_table(spec: TableSpec, job: Job, categories_so_far: int) -> Table:
+    query = Query(spec, [spec.place], spec.count, label=spec.category, wide=spec.categories)
+    if not (spec.category or spec.categories):
+        job.ledger.notes.append(f"There is no `category`, so every place counts under {ALL!r}.")
+        return Table((ALL,), count_rows(query, job)[0][:, None])
+    room = MAX_TABLE_CELLS // len(job.regions) - categories_so_far
+    categories, counts = count_labels(query, job, min(room, MAX_CATEGORIES))
     totals = counts.sum(axis=0)
     for category, total in zip(categories, totals, strict=True):
         if is_total(category) and np.isclose(2 * total, totals.sum(), rtol=0.01):
+            condition = f'where."{spec.category}" = {{ not = "{category}" }}'
             raise EupasError(
-                f"The category {category!r} adds up the others. Leave it out with "
-                f'`where = {{ "{spec.category}" = {{ not = "{category}" }} }}`.'
+                f"The category {category!r} adds up the others. Leave it out, "
+                + ("of `categories`." if spec.categories else f"as in `{condition}`.")
             )
         if category == BLANK:
             job.ledger.notes.append(f"{total:,.0f} places have no category, and count as {BLANK}.")
     return Table(categories, counts.toarray())
 
 
-def count_labels(query: Query, job: Job) -> tuple[tuple[str, ...], csr_array]:
+def count_rows(query: Query, job: Job) -> tuple[Floats, Array]:
+    """Each region's total, and whether it has rows but a count in none of them."""
+    sums = Sums(len(job.regions), 1)
+    counted, withheld = np.zeros((2, len(job.regions)), dtype=bool)
+    for placed in scan(query, job):
+        sums.add(placed.regions[0], np.zeros_like(placed.regions[0]), placed.amounts)
+        counted[placed.regions[0]] = withheld[placed.withheld] = True
+    return sums.total().toarray()[:, 0], withheld & ~counted
+
+
+def count_labels(query: Query, job: Job, limit: int) -> tuple[tuple[str, ...], csr_array]:
     """The sorted labels, each in its commonest spelling, and their counts in each region."""
     sums = Sums(len(job.regions), MAX_CATEGORIES)
     slots: dict[str, int] = {}
@@ -58,7 +74,11 @@ def count_labels(query: Query, job: Job) -> tuple[tuple[str, ...], csr_array]:
             label = BLANK if is_absent(text) else whole(text)
             spellings[fold(label)][label] += rows
             slot_of.append(slots.setdefault(fold(label), len(slots)))
-        check_categories(str(query.label), len(slots), len(job.regions))
+        if len(slots) > limit:
+            raise EupasError(
+                f"{query.label or 'categories'!r} has more categories than the limit of {limit:,} "
+                "for this city. Choose a column of broader kinds, or keep some with `where`."
+            )
         sums.add(placed.regions[0], np.array(slot_of, dtype=np.int64)[codes], placed.amounts)
     keys = sorted(slots, key=natural_order)
     labels = tuple(max(sorted(spellings[key]), key=spellings[key].__getitem__) for key in keys)

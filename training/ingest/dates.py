@@ -14,8 +14,10 @@ from training.ingest.text import distinct, is_text, whole
 
 _TIME = (
     r"(?i)(^|[T\s,_:]+)\d{1,2}:\d\d(:\d\d([.,:]\d+)?)?\s*([ap]\.?m\.?)?"
-    r"\s*(Z|UTC|GMT)?([+-]\d\d:?(\d\d)?)?"
+    r"\s*(Z|UTC|GMT|[a-z]{3,5}$)?([+-]\d\d:?(\d\d)?)?(\s*\[?[a-z]+/[a-z_/]+\]?)?"
 )
+_WEEKDAY = r"[^\W\d]+[., ]+(?=\d+[./-])"
+_NUMERIC = re.compile(rf"(?:{_WEEKDAY})?(\d\d?)[./ -]+(\d\d?)[./ -]+(\d{{4}}|\d\d)(?!\d)")
 _UNIX_EPOCH, _EXCEL_EPOCH = date(1970, 1, 1), date(1899, 12, 30)
 
 
@@ -43,12 +45,11 @@ def day_orders(column: pa.Array) -> set[str]:
 def _readings(text: str, pattern: str | None) -> tuple[float, float]:
     if pattern:
         day = _ordinal(text, re.sub(r"[ T,_]*%[HI]:.*", "", pattern))
-    elif parts := re.fullmatch(r"(\d\d?)[ ./-]+(\d\d?)[ ./-]+(\d{4}|\d\d)\.?", text):
+    elif parts := _NUMERIC.match(text):
         first, second, year = parts.groups()
         pattern = "%m %d %Y" if len(year) == 4 else "%m %d %y"
-        return _ordinal(f"{first} {second} {year}", pattern), _ordinal(
-            f"{second} {first} {year}", pattern
-        )
+        month_first = _ordinal(f"{first} {second} {year}", pattern)
+        return month_first, _ordinal(f"{second} {first} {year}", pattern)
     else:
         try:
             day = _other_spelling(whole(text)).toordinal()

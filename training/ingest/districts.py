@@ -5,8 +5,9 @@ import numpy as np
 from model.arrays import Array
 from model.errors import EupasError
 from training.ingest.counts import BLANK, count_labels
-from training.ingest.features import read_features, repair
+from training.ingest.features import read_features
 from training.ingest.ledger import MISSING, OUTSIDE
+from training.ingest.limits import MAX_CATEGORIES
 from training.ingest.locator import Locator
 from training.ingest.report import listed
 from training.ingest.scan import Job, Query
@@ -28,7 +29,7 @@ def read_districts(spec: DistrictsSpec, job: Job) -> Labels:
 
 
 def _by_vote(query: Query, job: Job) -> Labels:
-    labels, counts = count_labels(query, job)
+    labels, counts = count_labels(query, job, MAX_CATEGORIES)
     counts.data[np.array(labels)[counts.indices] == BLANK] = 0
     counts.eliminate_zeros()
     counts.sort_indices()
@@ -50,7 +51,7 @@ def _by_polygon(spec: DistrictsSpec, regions: Array, job: Job) -> Labels:
         crs=spec.place.crs,
     )
     features = read_features(drawn, job.folder, job.ledger)
-    shapes, _ = repair(np.asarray(features.shapes))
+    shapes = np.asarray(features.shapes)
     usable = np.flatnonzero(are_polygons(shapes))
     usable = np.array(sorted(usable, key=features.ids.__getitem__))
     found = Locator(shapes[usable]).locate(*inner_points(regions))

@@ -14,7 +14,14 @@ from training.ingest.filters import Filter
 from training.ingest.formats.sheet import Sheet
 from training.ingest.ledger import Ledger
 from training.ingest.limits import check_regions
-from training.ingest.shapes import NO_SHAPE, are_degrees, are_polygons, parse_shapes, to_degrees
+from training.ingest.shapes import (
+    NO_SHAPE,
+    are_degrees,
+    are_polygons,
+    cut_at_antimeridian,
+    parse_shapes,
+    to_degrees,
+)
 from training.ingest.sources import data_paths, open_path
 from training.ingest.spec import RegionsSpec
 from training.ingest.text import texts
@@ -28,6 +35,8 @@ class Features:
     ids: tuple[str, ...]
     names: tuple[str, ...] | None
     shapes: Array | None
+    """Valid polygons and multipolygons, with None for a row that has neither."""
+    repaired: Array
     notes: tuple[str, ...]
 
 
@@ -35,7 +44,7 @@ def read_features(spec: RegionsSpec, folder: Path, ledger: Ledger) -> Features:
     id_column = spec.id or spec.name
     columns = [c for c in (id_column, spec.name, spec.geometry, *spec.where) if c]
     where = Filter(spec.where)
-    ids, names, shapes = [], [], []
+    ids, names, shapes, repaired = [], [], [], []
     for path in data_paths(folder, spec):
         for sheet in open_path(path, spec, columns, prefer_shapes=True).sheets:
             cells = Cells(sheet, spec, ledger)
@@ -49,7 +58,10 @@ def read_features(spec: RegionsSpec, folder: Path, ledger: Ledger) -> Features:
                 check_regions(len(ids) / _ROWS_PER_REGION, "Is this the regions file?")
                 names += texts(rows[spec.name]) if spec.name else []
                 if geometry:
-                    shapes += list(_in_degrees(rows, geometry, cells, spec.crs))
+                    valid, broken = _repair(_in_degrees(rows, geometry, cells, spec.crs))
+                    unclosed = shapely.is_missing(parse_shapes(rows[geometry], "ignore"))
+                    shapes += list(valid)
+                    repaired += list(broken | unclosed)
     for what, faulty in ledger.unreadable.items():
         raise EupasError(f"{ledger.files[0]} has rows with {what}, such as {faulty.examples()}.")
     if not ids:
@@ -60,7 +72,9 @@ def read_features(spec: RegionsSpec, folder: Path, ledger: Ledger) -> Features:
     drawn = are_polygons(found).any()
     if shapes and not drawn:
         notes.append(f"The shapes in {ledger.files[0]} are not polygons, so only ids are used.")
-    return Features(tuple(ids), tuple(names) or None, found if drawn else None, tuple(notes))
+    return Features(
+        tuple(ids), tuple(names) or None, found if drawn else None, np.array(repaired), tuple(notes)
+    )
 
 
 def polygon_column(sheet: Sheet) -> str | None:
@@ -75,9 +89,9 @@ def polygon_column(sheet: Sheet) -> str | None:
     return None
 
 
-def repair(shapes: Array) -> tuple[Array, Array]:
+def _repair(shapes: Array) -> tuple[Array, Array]:
     """Valid polygons and multipolygons, or None, and which of them had to be repaired."""
-    shapes = np.where(are_polygons(shapes), shapely.force_2d(shapes), NO_SHAPE)
+    shapes = cut_at_antimeridian(np.where(are_polygons(shapes), shapely.force_2d(shapes), NO_SHAPE))
     broken = ~shapely.is_valid(shapes) & ~shapely.is_missing(shapes)
     shapes[broken] = shapely.make_valid(shapes[broken], method="structure", keep_collapsed=False)
     for i in np.flatnonzero(shapely.get_type_id(shapes) == shapely.GeometryType.GEOMETRYCOLLECTION):

@@ -7,7 +7,7 @@ from pyproj import Geod
 
 from model.arrays import Array
 from training.ingest.limits import check_regions
-from training.ingest.shapes import are_polygons
+from training.ingest.shapes import are_polygons, cut_at_antimeridian
 
 
 def hexagons(boundary: Array, resolution: int) -> tuple[tuple[str, ...], Array]:
@@ -23,4 +23,4 @@ def hexagons(boundary: Array, resolution: int) -> tuple[tuple[str, ...], Array]:
     rings = [h3.cell_to_boundary(cell) for cell in ids]
     owners = np.repeat(np.arange(len(ids)), [len(ring) for ring in rings])
     lon_lat = np.array([vertex for ring in rings for vertex in ring])[:, ::-1]
-    return ids, shapely.polygons(shapely.linearrings(lon_lat, indices=owners))
+    return ids, cut_at_antimeridian(shapely.polygons(shapely.linearrings(lon_lat, indices=owners)))

@@ -28,6 +28,9 @@ class RegionIndex:
         for key, rows in self._tiers:
             if (row := rows.get(key(text))) is not None:
                 return row
+        if re.fullmatch(r"\d{14,15}", text):
+            # A US census block, as in LODES, starts with the id of its block group and tract.
+            return max(self.find(text.zfill(15)[:digits]) for digits in (12, 11))
         return OUTSIDE
 
     @cached_property

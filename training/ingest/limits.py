@@ -4,8 +4,8 @@ from model.errors import EupasError
 
 MAX_REGIONS = 250_000
 MAX_CATEGORIES = 20_000
-MAX_TABLE_CELLS = 500_000_000
-"""Regions times categories. A table is stored dense, at eight bytes a cell."""
+MAX_TABLE_CELLS = 100_000_000
+"""Regions times the categories of all tables. They are dense, and training holds several copies."""
 
 MAX_UNPACKED_BYTES = 50 * 10**9
 MAX_UNPACKED_WHOLE_BYTES = 2 * 10**9
@@ -19,15 +19,6 @@ MAX_ROW_CHARACTERS = 50 * 10**6
 def check_regions(count: float, remedy: str) -> None:
     if count > MAX_REGIONS:
         raise EupasError(f"There are more regions than the limit of {MAX_REGIONS:,}. {remedy}")
-
-
-def check_categories(column: str, count: int, regions: int) -> None:
-    limit = min(MAX_CATEGORIES, MAX_TABLE_CELLS // regions)
-    if count > limit:
-        raise EupasError(
-            f"Column {column!r} has more categories than the limit of {limit:,} for {regions:,} "
-            "regions. Choose a column of kinds, not of names or ids."
-        )
 
 
 def check_unpacked(name: str, size: int, packed: int, whole: bool = False) -> None:

@@ -17,7 +17,9 @@ def _grammar(decimal: str, group: str) -> str:
 
 _WITH_POINT, _WITH_COMMA = _grammar(".", ","), _grammar(",", ".")
 _AMBIGUOUS = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
-_DECORATION = r"[\s\p{Z}\p{Sc}'\x{2019}%°]"
+_FOOTNOTE = r"(\d)[\s\p{Z}%]*([*†‡⁰¹²³⁴-⁹⁽⁾]+|[(\[]\w[)\]])$"
+_CURRENCY = r"[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CAD|AUD|BRL|CHF|SEK|NOK|DKK|PLN|kr\.?|zł|Kč"
+_DECORATION = rf"{_CURRENCY}|[\s\p{{Z}}'\x{{2019}}%°]"
 
 DecimalMark = Callable[[str], str]
 """Given a cell like 1,234 or 1.234, which fits either way, says which mark is the decimal one."""
@@ -67,11 +69,12 @@ def _parse_styled(column: pa.Array, decimal_mark: DecimalMark | None) -> Floats:
 
 def _undecorated(column: pa.Array) -> pa.Array:
     text = pc.utf8_trim_whitespace(column.fill_null(""))
-    if not _matches(text, r"[^0-9.,-]|.-$").any():
+    if not _matches(text, r"[^0-9.,-]").any():
         return text
+    text = pc.replace_substring_regex(text, _FOOTNOTE, r"\1")
     text = pc.replace_substring(pc.utf8_normalize(text, "NFKC"), "\u2212", "-")
     text = pc.replace_substring_regex(text, _DECORATION, "")
-    return pc.replace_substring_regex(text, r"^(?:\((.+)\)|(.+)-)$", r"-\1\2")
+    return pc.replace_substring_regex(text, r"^\((.+)\)$", r"-\1")
 
 
 def _matches(text: pa.Array, pattern: str) -> Array:

@@ -1,5 +1,6 @@
 """The regions file: ids, names and polygons."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ import shapely
 
 from model.arrays import Array
 from model.errors import EupasError
-from training.ingest.features import Features, read_features, repair
+from training.ingest.features import Features, read_features
 from training.ingest.hexagons import hexagons
 from training.ingest.ids import RegionIndex
 from training.ingest.ledger import Ledger
@@ -21,6 +22,8 @@ from training.ingest.report import listed
 from training.ingest.shapes import are_polygons
 from training.ingest.spec import RegionsSpec
 from training.ingest.text import is_total, natural_order, whole
+
+_FOOTNOTE = re.compile(r"(?i)[*†‡©]|(source|note|nota|fuente|fonte|quelle)[sn]?( \d+)? ?(:|$)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +60,7 @@ def read_regions(spec: RegionsSpec, folder: Path) -> Regions:
         return _gather(features)
     if features.shapes is None:
         raise EupasError("`h3` needs a boundary, and the file has no polygons.")
-    ids, shapes = hexagons(repair(features.shapes)[0], spec.h3)
+    ids, shapes = hexagons(features.shapes, spec.h3)
     return Regions(ids, shapes=shapes, notes=features.notes)
 
 
@@ -65,12 +68,15 @@ def _gather(features: Features) -> Regions:
     """One region for each id, from all the rows that carry it."""
     written = set(features.ids)
     check_regions(len(written), "Use larger regions, or keep some with `where`.")
-    shapes, broken = (None, None) if features.shapes is None else repair(features.shapes)
-    usable = [not is_total(i) for i in features.ids] if shapes is None else are_polygons(shapes)
+    shapes = features.shapes
+    usable = _list_entries(features.ids) if shapes is None else are_polygons(shapes)
+    # Canada's tract 0001.00 keeps its zeros, as it stands beside 0002.01.
+    decimals = any(re.fullmatch(r"\d+\.\d+", whole(i)) for i in written)
     rows, left_out = defaultdict(list), []
     for row, region_id in enumerate(features.ids):
         if region_id and usable[row]:
-            rows[region_id if whole(region_id) in written else whole(region_id)].append(row)
+            kept = decimals or whole(region_id) in written
+            rows[region_id if kept else whole(region_id)].append(row)
         else:
             left_out.append(region_id or "(blank)")
     if not rows:
@@ -79,7 +85,7 @@ def _gather(features: Features) -> Regions:
     notes = list(features.notes)
     if left_out:
         named = listed(sorted(left_out, key=natural_order))
-        notes.append(f"Rows left out as totals, or for want of an id or a polygon: {named}.")
+        notes.append(f"Left out as totals, footnotes or rows with no id or polygon: {named}.")
     names = features.names
     return Regions(
         ids=ids,
@@ -87,9 +93,15 @@ def _gather(features: Features) -> Regions:
         and tuple(min(filter(None, (names[r] for r in rows[i])), default=i) for i in ids),
         shapes=None if shapes is None else np.array([_union(shapes[rows[i]]) for i in ids]),
         merged=[i for i in ids if len(rows[i]) > 1],
-        repaired=[] if broken is None else [i for i in ids if broken[rows[i]].any()],
+        repaired=[] if shapes is None else [i for i in ids if features.repaired[rows[i]].any()],
         notes=notes,
     )
+
+
+def _list_entries(ids: Sequence[str]) -> list[bool]:
+    """Which rows of a plain list are regions. Among codes, a sentence is a footnote too."""
+    codes = sum(bool(re.fullmatch(r"\S*\d\S*", i)) for i in ids) > 0.7 * len(ids)
+    return [not (is_total(i) or _FOOTNOTE.match(i) or (codes and i.count(" ") > 1)) for i in ids]
 
 
 def _union(parts: Array) -> shapely.Geometry:

@@ -23,7 +23,14 @@ from training.ingest.spec import Place, Source, TripsSpec
 _TOLERATED_SHARE, _TOLERATED_ROWS = 0.05, 3
 """Unreadable cells past both are a misread column, not a few typing errors or a footer."""
 
+_REMEDIES = {
+    "no readable date": 'Give its `format`, such as "%d/%m/%Y", beside `from` and `to`.',
+    "more cells than the header": "Name every column, and quote cells that hold the separator.",
+}
+
 _MAX_COUNT = 1e15
+_NO_DATA = [-999, -9999, -99999, -999999, *(-111_111_111 * digit for digit in (2, 3, 5, 6, 8, 9))]
+"""Codes that statistical offices write for a withheld figure. The long ones are the US census's."""
 
 
 @dataclass(frozen=True)
@@ -43,15 +50,18 @@ class Query:
     count: str | None = None
     value: str | None = None
     label: str | None = None
-    signed: bool = False
-    """Whether a count may be negative."""
+    target: bool = False
+    """A target's numbers may be negative or withheld."""
     covered: Array | None = None
     """[N] booleans. Rows in other regions count as outside."""
+    wide: Sequence[str] = ()
+    """Columns of counts. Each cell stands for a row, with its column's name as the label."""
 
     @property
     def columns(self) -> list[str]:
         placing = [column for place in self.places for column in place.columns]
-        return [c for c in (*placing, self.count, self.value, self.label, *self.source.where) if c]
+        named = (self.count, self.value, self.label, *self.wide, *self.source.where)
+        return [column for column in (*placing, *named) if column]
 
 
 @dataclass(frozen=True)
@@ -61,6 +71,8 @@ class Placed:
     regions: list[Ints]
     amounts: Floats | None
     labels: pa.Array | None
+    withheld: Ints
+    """The regions of the other rows that lack only their number."""
 
 
 def scan(query: Query, job: Job) -> Iterator[Placed]:
@@ -70,7 +82,10 @@ def scan(query: Query, job: Job) -> Iterator[Placed]:
         placers = [Placer(place, job.regions, cells) for place in query.places]
         before = job.ledger.placed
         for rows, share_read in cells.batches(query.columns):
-            yield _place(where.apply(rows, cells), placers, query, cells)
+            rows = where.apply(rows, cells)
+            ends = [placer(rows) for placer in placers]
+            for column in query.wide or (query.count or query.value,):
+                yield _keep_placed(rows, ends, column, query, cells)
             job.progress(start + length * share_read)
         for placer in placers:
             placer.check()
@@ -99,43 +114,51 @@ def _sheets(query: Query, job: Job) -> Iterator[tuple[Sheet, float, float]]:
             yield sheet, i / len(paths) + j * length, length
 
 
-def _place(rows: pa.RecordBatch, placers: list[Placer], query: Query, cells: Cells) -> Placed:
-    ends = [placer(rows) for placer in placers]
+def _keep_placed(
+    rows: pa.RecordBatch, ends: list[Ints], column: str | None, query: Query, cells: Cells
+) -> Placed:
     fate = np.minimum(ends[0], ends[-1])
     if query.covered is not None:
         fate[(fate >= 0) & ~query.covered[np.maximum(fate, 0)]] = OUTSIDE
-    amounts = None
-    if column := query.count or query.value:
+    amounts, withheld = None, fate[:0]
+    if column:
         amounts = cells.numbers(rows, column)
+        if query.target:
+            coded = np.isin(amounts, _NO_DATA)
+            cells.note_unreadable(rows, column, coded, "number")
+            amounts[coded] = np.nan
+        withheld = fate[np.isnan(amounts) & (fate >= 0)]
         fate[np.isnan(amounts)] = MISSING
     cells.ledger.count(fate)
     kept = fate >= 0
     if amounts is not None:
         amounts = amounts[kept]
-        wrong = amounts[(amounts < (-_MAX_COUNT if query.signed else 0)) | (amounts > _MAX_COUNT)]
-        if query.count and len(wrong):
+        wrong = amounts[(amounts < (-_MAX_COUNT if query.target else 0)) | (amounts > _MAX_COUNT)]
+        if len(wrong) and not query.value:
             raise EupasError(
                 f"Column {column!r} of {cells.sheet.name} holds {wrong[0]:g}, which is negative or "
                 f"too large for a count. Leave such rows out with `where`, as in {{ from = 0 }}."
             )
     labels = rows[query.label].filter(kept) if query.label else None
-    return Placed([end[kept] for end in ends], amounts, labels)
+    if query.wide:
+        labels = pa.repeat(column, kept.sum())
+    return Placed([end[kept] for end in ends], amounts, labels, withheld)
 
 
 def _check(query: Query, job: Job, unmet: list[str]) -> None:
     ledger = job.ledger
-    tolerated = max(_TOLERATED_ROWS, _TOLERATED_SHARE * ledger.rows) if ledger.placed else 0
+    # Tables mark what is withheld in many ways, and in a target all of them mean unknown.
+    amount = unreadable("number", query.value or query.count or "")
     for what, cells in ledger.unreadable.items():
-        # Tables of values mark what is withheld in many ways, and all of them mean unknown.
-        withheld = query.value and ledger.placed and what == unreadable("number", query.value)
-        if (
-            cells.total > tolerated
-            and not withheld
-            and (ledger.placed or cells.total > ledger.outside)
-        ):
+        if ledger.placed:
+            tolerated = max(_TOLERATED_ROWS, _TOLERATED_SHARE * ledger.rows)
+            misread = cells.total > tolerated and not (query.target and what == amount)
+        else:
+            misread = cells.total > ledger.outside
+        if misread:
             raise EupasError(
                 f"In {listed(ledger.files, 3)}, {ledger.describe_unreadable(what)} "
-                "Check the column, or give a date's `format`."
+                + _REMEDIES.get(what.partition(" in ")[0], "Check the column, or use `where`.")
             )
     if not ledger.placed:
         cause = _cause(query, job, unmet)

@@ -1,6 +1,7 @@
 """From a section's `path` to the sheets that it means."""
 
 import csv
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
@@ -26,7 +27,7 @@ from training.ingest.text import bare
 _READERS = {
     **dict.fromkeys([".csv", ".tsv", ".tab", ".txt", ".psv", ".dat", ""], open_delimited),
     **dict.fromkeys([".parquet", ".geoparquet", ".pq"], open_parquet),
-    **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], open_workbook),
+    **dict.fromkeys([".xlsx", ".xlsm", ".xls", ".ods"], open_workbook),
     **dict.fromkeys([".geojson", ".json", ".geojsonl", ".shp", ".gpkg", ".fgb"], open_layers),
 }
 _DAMAGE = (
@@ -65,8 +66,13 @@ def open_path(
     path: Path, source: Source, columns: Sequence[str], prefer_shapes: bool = False
 ) -> Opened:
     """Choose among an archive's members, a workbook's sheets or a package's layers by `columns`."""
-    names = {bare(column) for column in columns}
+    names = {bare(column) for column in (*columns, *source.rename)}
+    renamed = {bare(old): new for old, new in source.rename.items()}
     found, passed_over = _open_all(path, source, lambda cell: bare(cell) in names)
+    found = [
+        (file, replace(sheet, columns=tuple(renamed.get(bare(c), c) for c in sheet.columns)))
+        for file, sheet in found
+    ]
 
     def fit(sheet: Sheet) -> tuple[int, bool, int]:
         hits = sum(map(sheet.has, columns))
@@ -76,9 +82,13 @@ def open_path(
 
     best = max(fit(sheet) for _, sheet in found)
     fitting = [(file, sheet) for file, sheet in found if fit(sheet) == best]
-    for column in columns:
-        fitting[0][1].position(column)
     files = list(dict.fromkeys(file for file, _ in fitting))
+    # Members named alike but for their digits are months of one table, and none may be left out.
+    series = {re.sub(r"\d+", "0", file.name) for file in files}
+    strays = [s for f, s in found if f not in files and re.sub(r"\d+", "0", f.name) in series]
+    for sheet in (fitting[0][1], *strays):
+        for column in columns:
+            sheet.position(column)
     layers = _READERS[files[0].suffix] is open_layers
     if len(files) > 1 and not source.member and (layers or len({f.suffix for f in files}) > 1):
         raise AmbiguousError(path.name, "member", [str(file.member) for file in files])
@@ -95,7 +105,18 @@ def open_path(
 def data_paths(folder: Path, source: Source) -> list[Path]:
     """The files of a section, less the companions (.dbf, .md) that a wide glob also matches."""
     paths = expand(folder, source.path)
-    return [path for path in paths if File(path).suffix in (*_READERS, ".zip")] or paths
+    paths = [path for path in paths if File(path).suffix in (*_READERS, ".zip")] or paths
+    stems: dict[Path, Path] = {}
+    for path in paths:
+        stem = path
+        while stem.suffix and stem.suffix.lower() in (*_READERS, ".zip", ".gz"):
+            stem = stem.with_suffix("")
+        if (twin := stems.setdefault(stem, path)) != path:
+            raise EupasError(
+                f"{twin.name} and {path.name} look like one file in two forms, and would be "
+                "counted twice. Narrow `path`, or rename one."
+            )
+    return paths
 
 
 def _open_all(

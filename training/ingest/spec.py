@@ -1,6 +1,7 @@
 """The keys of city.toml."""
 
 import io
+import re
 import tomllib
 from datetime import date
 from pathlib import Path
@@ -139,6 +140,7 @@ class Source(_Section):
     sheet: str | None = None
     layer: str | None = None
     columns: tuple[_MayBeBlank, ...] | None = None
+    rename: dict[str, str] = {}
     encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
     decimal: Literal[".", ","] | None = None
     where: dict[str, Condition] = {}
@@ -183,7 +185,14 @@ class _Placed(Source):
 
 
 class TableSpec(_Placed):
-    category: str
+    category: str | None = None
+    categories: Values = ()
+
+    @model_validator(mode="after")
+    def _one_form(self) -> Self:
+        if self.categories and (self.category or self.count):
+            raise ValueError("`categories` are columns of counts, so drop `category` and `count`.")
+        return self
 
 
 class DistrictsSpec(_Placed):
@@ -234,7 +243,10 @@ def load_spec(path: Path) -> CitySpec:
     except UnicodeDecodeError:
         raise EupasError(f"{path} is not UTF-8 text. Save it with that encoding.") from None
     except tomllib.TOMLDecodeError as error:
-        raise EupasError(f"{path} is not valid TOML: {error}.") from None
+        hint = (
+            " Write a path with / in place of \\." if re.search("hex|Unescaped", str(error)) else ""
+        )
+        raise EupasError(f"{path} is not valid TOML: {error}.{hint}") from None
     except ValidationError as error:
         raise EupasError(f"{path}: {explain(error)}") from None
 

@@ -4,21 +4,21 @@ import numpy as np
 
 from model.arrays import Array, Floats
 from model.errors import EupasError, not_found
+from training.ingest.counts import count_rows
 from training.ingest.regions import read_regions
 from training.ingest.scan import Job, Query, scan
 from training.ingest.spec import RegionsSpec, TargetSpec
-from training.ingest.sums import Sums
 
 
 def read_target(spec: TargetSpec, regions_spec: RegionsSpec, job: Job) -> Floats:
     covered = _covered(spec, regions_spec, job)
-    query = Query(spec, [spec.place], spec.count, spec.value, signed=True, covered=covered)
+    query = Query(spec, [spec.place], spec.count, spec.value, target=True, covered=covered)
     values = _read_values(query, job) if spec.value else _count_events(query, job)
     if covered is not None:
         values[~covered] = np.nan
     if unknown := np.isnan(values).sum():
         job.ledger.notes.append(f"Unknown in {unknown:,} of {len(values):,} regions.")
-    elif not spec.value and (zeros := (values == 0).sum()):
+    if not spec.value and covered is None and (zeros := (values == 0).sum()):
         job.ledger.notes.append(
             f"Zero in {zeros:,} of {len(values):,} regions. If the file leaves some of them out, "
             "say which it `covers`."
@@ -27,10 +27,8 @@ def read_target(spec: TargetSpec, regions_spec: RegionsSpec, job: Job) -> Floats
 
 
 def _count_events(query: Query, job: Job) -> Floats:
-    sums = Sums(len(job.regions), 1)
-    for placed in scan(query, job):
-        sums.add(placed.regions[0], np.zeros_like(placed.regions[0]), placed.amounts)
-    return np.asarray(sums.total().toarray()[:, 0])
+    totals, withheld = count_rows(query, job)
+    return np.where(withheld, np.nan, totals)
 
 
 def _read_values(query: Query, job: Job) -> Floats:

@@ -19,7 +19,7 @@ from tests.training.ingest.town import (
     refused,
     square,
 )
-from training.ingest import limits
+from training.ingest import counts, limits
 from training.ingest.build import build_city
 from training.ingest.formats import delimited
 
@@ -61,6 +61,31 @@ def test_the_number_of_categories_is_limited(town):
     rows = [(1, f"shop {i}") for i in range(limits.MAX_CATEGORIES + 1)]
     with refused("'kind' has more categories than the limit of 20,000"):
         town.places(lines("area,kind", rows), 'place = "area"')
+
+
+def test_all_tables_share_the_limit_on_cells(town, monkeypatch):
+    monkeypatch.setattr(counts, "MAX_TABLE_CELLS", 3 * len(IDS))
+    table = 'path = "pois.csv"\nplace = "area"\ncategory = "kind"'
+    assert town.build(pois=table).tables["pois"].counts.shape == (12, 2)
+    with refused("more: 'kind' has more categories than the limit of 1 "):
+        town.build(pois=f"{table}\n[tables.more]\n{table}")
+
+
+@pytest.mark.parametrize("key", ["value", "count"])
+def test_a_withheld_figure_is_unknown_and_not_zero(town, key):
+    marks = ["250,000+", "2,500-", "(X)", "<5", "", "-666666666", "-999"]
+    town.write("a.csv", lines("area", [(i,) for i in range(1, 18)]))
+    town.write("y.csv", lines("area,v", enumerate([*range(10), *marks], 1), ";"))
+    city = town.build(regions='path = "a.csv"\nid = "area"', target=f'{EVENTS}{key} = "v"')
+    np.testing.assert_equal(city.targets["y"], [*range(10), *[np.nan] * 7])
+    assert parts(city, "y") == (10, 7, 0)
+
+
+def test_footnotes_with_commas_do_not_stop_a_build(town):
+    footnotes = "".join(f"{i}. Rounded, to 100, and revised\n" for i in range(1, 6))
+    town.write("y.csv", lines("area,v", [(i, i) for i in IDS]) + footnotes)
+    city = town.build(target=VALUES)
+    assert (city.targets["y"].tolist(), parts(city, "y")) == ([*IDS], (12, 5, 0))
 
 
 def test_a_value_may_be_a_rate_negative_or_unknown(town):
@@ -151,7 +176,7 @@ def test_progress_only_rises(town, monkeypatch):
         ("origin", "orign", r"\[trips\] Unknown key 'orign'. Did you mean 'origin'"),
         ("[tables.", "[table.", "Unknown key 'table'. Did you mean 'tables'"),
         ("[tables.pois]", "[tables]", r"like \[tables.NAME\]"),
-        ('category = "kind"', "", "`category` is missing"),
+        ('path = "pois.csv"', "", "`path` is missing"),
         ('place = "area"', "", "Give `place`"),
         ('"kind"', '"knid"', "pois: pois.csv has no column 'knid'. Did you mean 'kind'"),
         ('place = "area"', 'place = { lng = "a", lat = "b" }', "Did you mean 'lon'"),

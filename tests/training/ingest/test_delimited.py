@@ -87,7 +87,7 @@ def test_a_stray_quote_does_not_swallow_rows(town, closed_later):
     [
         ("", "is empty"),
         (HEADER, "no rows under the header"),
-        ("kind,lon,lon,lat\n", "2 columns named 'lon'"),
+        ("kind,lon,lon,lat\n", "no column 'lon'. Did you mean 'lon .[12].'"),
         (CLEAN.replace("lon", "long"), "no column 'lon'. Did you mean 'long'"),
         (CLEAN.replace(".", ","), "more cells than the header"),
     ],

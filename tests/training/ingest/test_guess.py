@@ -6,7 +6,18 @@ import numpy as np
 import pytest
 
 from tests import needs
-from tests.training.ingest.town import IDS, lat, lines, lon, parts, refused
+from tests.training.ingest.town import (
+    IDS,
+    geojson,
+    lat,
+    lines,
+    lon,
+    parts,
+    per_region,
+    refused,
+    square,
+    zipped,
+)
 from training.ingest.build import build_city
 from training.ingest.guess.draft import Files, draft
 
@@ -115,6 +126,91 @@ def test_what_cannot_be_guessed_is_left_to_fill_in(town):
 def test_odd_column_names_stay_text(town):
     town.write("p.csv", 'area,"type ""x"" \\ [y] # é"\n1,"a\n[targets.z]"\n2,b\n')
     assert guess(town, pois="p.csv")[0]["tables"]["pois"]["category"] == 'type "x" \\ [y] # é'
+
+
+def built(town, **files):
+    guess(town, **files)
+    return build_city(town.folder / "city.toml")
+
+
+def test_lodes_blocks_go_to_their_tracts(town):
+    town.write("a.geojson", geojson(({"GEOID": f"060750{i:03}00"}, square(i)) for i in IDS))
+    rows = [(f"060750{i:03}002001", f"6075000100100{block}", 3) for i in IDS for block in (1, 2)]
+    town.write("t.csv", lines("w_geocode,h_geocode,S000", rows))
+    town.write("p.csv", f"type,lon,lat\nbar,{lon(1)},{lat(1)}")
+    city = built(town, regions="a.geojson", trips="t.csv", pois="p.csv")
+    assert city.trips.toarray()[0].tolist() == [6] * 12
+
+
+def test_the_stops_of_a_gtfs_feed_are_one_category(town):
+    stops = [(i, f"Stop {i}", lat(a), lon(a)) for i, (a, _) in enumerate(PAIRS)]
+    feed = {"routes.txt": "a,b,c,d,e\n1,2,3,4,5\n"}
+    feed["stops.txt"] = lines("stop_id,stop_name,stop_lat,stop_lon", stops)
+    town.write("gtfs.zip", zipped(feed))
+    table = built(town, pois="gtfs.zip").tables["pois"]
+    assert table.counts.T.tolist() == [np.bincount(PAIRS[:, 0])[1:].tolist()]
+
+
+def test_a_column_for_each_category(town):
+    town.write(
+        "p.csv", lines("area,shops,bars,Total", [(i, i % 3, 2 * i, 2 * i + i % 3) for i in IDS])
+    )
+    city = built(town, pois="p.csv")
+    assert city.tables["pois"].categories == ("bars", "shops")
+    assert city.tables["pois"].counts.tolist() == [[2 * i, i % 3] for i in IDS]
+    assert parts(city, "pois") == (24, 0, 0)
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        ",People,,Income,\nname,2016,2021,2016,2021",
+        "name,People,,Income,\n,2016,2021,2016,2021",
+        "Table 1\nname,People,,Income,Homes\n,Men,Women,,",
+        "name,People,Flag,Income,Income",
+    ],
+)
+def test_headers_of_two_rows_or_with_repeats(town, header):
+    rows = "".join(f"Área {chr(64 + i)},{i + 20},{i + 40},{i + 60},{i + 80}\n" for i in IDS)
+    town.write("y.csv", f"{header}\n{rows}")
+    assert built(town, y="y.csv").targets["income"].tolist() == [i + 60 for i in IDS]
+
+
+@pytest.mark.parametrize("place", [lambda i: f"{lon(i)},{lat(i)}", lambda i: f"Área {chr(64 + i)}"])
+def test_a_file_with_no_header_keeps_its_first_row(town, place):
+    town.write("p.csv", "".join(f"bar,{place(a)}\n" for a, _ in PAIRS))
+    assert parts(built(town, pois="p.csv"), "pois") == (200, 0, 0)
+
+
+def test_a_row_is_not_taken_for_a_header_that_is_too_short(town):
+    town.write("p.csv", lines("type,lon,lat", [(i, "bar", lon(i), lat(i)) for i in IDS]))
+    with refused("no rows that fit its header, type, lon, lat"):
+        guess(town, pois="p.csv")
+
+
+def test_rows_may_end_in_a_separator_that_the_header_lacks(town):
+    town.write("p.csv", lines("type,lon,lat", [("bar", lon(i), lat(i), "") for i in IDS]))
+    assert parts(built(town, pois="p.csv"), "pois") == (12, 0, 0)
+
+
+def test_a_geometry_as_python_prints_it(town):
+    point = {"type": "Point", "coordinates": [lon(3), lat(3)]}
+    town.write("p.csv", f'type,geometry\nbar,"{point}"\n')
+    assert per_region(built(town, pois="p.csv")) == {"3": 1}
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_an_encoding_applies_only_to_files_that_need_it(town, encoding):
+    town.write("t.csv", "from,to\nÁrea A,Área B\n")
+    town.write("p.csv", "area,type\nÁrea A,café\n", encoding)
+    city = built(town, trips="t.csv", pois="p.csv", encoding=encoding)
+    assert (city.trips[0, 1], city.tables["pois"].categories) == (1, ("café",))
+
+
+def test_utf_16_is_not_taken_for_latin_1(town):
+    town.write("p.csv", "area,type\n1,café\n", "utf-16")
+    with refused("UTF-16.*--encoding"):
+        guess(town, pois="p.csv")
 
 
 def test_hexagons(town):

@@ -1,3 +1,5 @@
+import json
+
 import h3
 import numpy as np
 import pytest
@@ -12,6 +14,7 @@ from tests.training.ingest.town import (
     lines,
     lon,
     parts,
+    per_region,
     refused,
     square,
 )
@@ -43,6 +46,40 @@ def test_faulty_shapes_are_mended_and_named(town):
     assert "40" in city.report["notes"][0]
     assert shapely.is_valid(city.geography.shapes).all()
     assert city.geography.shapes[city.row("20")].area == pytest.approx(0.005)
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_unclosed_ring_is_named(town):
+    areas = json.loads(geojson(({"area": i}, square(i)) for i in IDS))
+    areas["features"][3]["geometry"]["coordinates"][0].pop()
+    town.write("a.geojson", json.dumps(areas))
+    city = town.build(regions=LAYER)
+    assert city.report["repaired"] == ["4"]
+    assert city.geography.shapes[3].equals(square(4))
+
+
+@pytest.mark.parametrize("key", ['id = "area"', "h3 = 7"])
+def test_a_city_across_the_antimeridian(town, key):
+    edges = (179.945 + 0.01 * np.arange(13) + 180) % 360 - 180
+    boxes = shapely.box(edges[:-1], -16.8, edges[1:], -16.7)
+    town.write("a.geojson", geojson(({"area": i}, box) for i, box in enumerate(boxes)))
+    points = [("bar", x, -16.75) for x in (179.946, 179.999, -179.999, 0)]
+    ends = 'origin = { lon = "lon", lat = "lat" }\ndestination = { lon = "lon", lat = "lat" }'
+    city = town.places(
+        lines("kind,lon,lat", points),
+        regions=f'path = "a.geojson"\n{key}',
+        trips=f'path = "p.csv"\n{ends}',
+    )
+    assert parts(city, "pois") == (3, 0, 1)
+    assert city.geography.areas == pytest.approx(city.geography.areas[0], rel=0.01)
+    assert city.report["isolated"] == city.report["repaired"] == []
+
+
+def test_a_list_keeps_decimal_ids_and_drops_footnotes(town):
+    ids = [f"{i}.{part}" for i in range(1, 7) for part in ("00", "10")]
+    town.write("a.csv", "\n".join(["area", *ids, "", "Notes", "Counts are rounded, up, or down"]))
+    city = town.places("area,kind\n1.1,bar\n2.0,bar\n", 'place = "area"', regions=TABLE)
+    assert (city.ids, per_region(city)) == (tuple(ids), {"1.10": 1, "2.00": 1})
 
 
 def test_a_shared_border_needs_no_shared_vertices(town):

@@ -5,10 +5,10 @@ import http.server
 import io
 import json
 import threading
-import zipfile
 
 import geopandas
 import pandas
+import pyogrio
 import pytest
 import shapely
 
@@ -24,6 +24,7 @@ from tests.training.ingest.town import (
     per_region,
     refused,
     square,
+    zipped,
 )
 from training.ingest import limits
 
@@ -32,14 +33,6 @@ FRAME = pandas.DataFrame(
 )
 CSV = FRAME.to_csv(index=False)
 EXPECTED = {"1": 1, "7": 2}
-
-
-def zipped(members):
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-    return data.getvalue()
 
 
 def workbook(**sheets):
@@ -99,6 +92,7 @@ def test_tables(town, name, content):
 LAYERS = [
     "a.geojson",
     "a.geojson.gz",
+    "a.geojsonl",
     "a.shp",
     "a.zip",
     "a.gpkg",
@@ -119,6 +113,11 @@ def test_layers_in_any_crs(town, name):
     (town.folder / name).unlink()
     save_layer(town, areas.to_crs(32616), name)
     assert per_region(town.places(CSV, regions=f'path = "{name}"\nid = "area"')) == EXPECTED
+
+
+def test_an_opendocument_workbook(town):
+    pyogrio.write_dataframe(FRAME, town.folder / "p.ods")
+    assert per_region(town.places(None, name="p.ods")) == EXPECTED
 
 
 def test_nested_parquet_columns(town):
@@ -175,6 +174,23 @@ def test_one_table_in_two_formats_is_not_counted_twice(town):
     with refused("Several parts of p.zip fit: p.csv, p.xlsx. Choose with `member`"):
         town.places(archive, name="p.zip")
     assert per_region(town.places(archive, f'{BY_POINT}\nmember = "*.xlsx"', "p.zip")) == EXPECTED
+
+
+@pytest.mark.parametrize("twin", ["01.zip", "01.csv.gz", "01.CSV.zip", "01.parquet"])
+def test_a_download_beside_its_unpacked_copy_is_not_counted_twice(town, twin):
+    town.write("months/01.csv", CSV)
+    town.write(f"months/{twin}", "")
+    with refused("one file in two forms"):
+        town.places(None, name="months/*")
+
+
+def test_a_month_with_other_headers_is_refused_until_they_are_renamed(town):
+    old = CSV.replace("lon,lat", "Station Longitude,Station Latitude")
+    archive = zipped({"202101.csv": old, "202102.csv": CSV})
+    with refused("202101.csv has no column 'lon'.*`rename`"):
+        town.places(archive, name="p.zip")
+    rename = 'rename = { "station longitude" = "lon", "station latitude" = "lat" }'
+    assert per_region(town.places(archive, f"{BY_POINT}\n{rename}", "p.zip")) == {"1": 2, "7": 4}
 
 
 def test_the_first_sheet_is_read_and_the_others_named(town):

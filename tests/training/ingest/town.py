@@ -1,6 +1,8 @@
 """Twelve square regions, four by three, and small files about them."""
 
+import io
 import json
+import zipfile
 
 import numpy as np
 import pytest
@@ -39,6 +41,14 @@ def geojson(features, **members):
 
 def lines(header, rows, separator=","):
     return "\n".join(separator.join(map(str, row)) for row in [header.split(","), *rows]) + "\n"
+
+
+def zipped(members):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return data.getvalue()
 
 
 def parts(city, name):

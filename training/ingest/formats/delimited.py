@@ -16,10 +16,10 @@ from training.ingest.files import File
 from training.ingest.formats.sheet import (
     HEAD_ROWS,
     Batch,
+    NotUtf8Error,
     Sheet,
     Wanted,
-    header_row,
-    not_utf8,
+    find_header,
     text_table,
     without_empty_rows,
 )
@@ -41,7 +41,12 @@ class _Layout:
     header: tuple[str, ...]
     lines_above_data: int
     fit: tuple[int, float]
-    """Wanted cells in the header, and the share of rows that are as wide as it."""
+    """Wanted cells in the header, and the share of rows as wide as it or one cell wider."""
+
+    @property
+    def gap(self) -> re.Pattern[str]:
+        """What parts two cells. In an address or in prose, a space follows the comma."""
+        return re.compile(f"[{self.separator}](?! )")
 
 
 def open_delimited(file: File, source: Source, wanted: Wanted) -> list[Sheet]:
@@ -50,6 +55,8 @@ def open_delimited(file: File, source: Source, wanted: Wanted) -> list[Sheet]:
         head = (text.read(_HEAD_CHARACTERS) + _rest_of_line(text, file)).removeprefix("\ufeff")
     if not head.strip():
         raise EupasError(f"{file.name} is empty.")
+    if head[:100].count("\0") > 10:
+        raise NotUtf8Error(file.name, "its zero bytes, which UTF-16 has")
     layouts = (_layout(head, separator, source, wanted) for separator in _SEPARATORS)
     layout = max(layouts, key=lambda layout: layout.fit)
 
@@ -61,7 +68,7 @@ def open_delimited(file: File, source: Source, wanted: Wanted) -> list[Sheet]:
             if source.encoding is None and "\ufffd" in block:
                 for position, column in zip(positions, columns, strict=True):
                     if pc.any(pc.match_substring(column, "\ufffd")).as_py():
-                        raise not_utf8(file.name, f"column {layout.header[position]!r}")
+                        raise NotUtf8Error(file.name, f"column {layout.header[position]!r}")
             yield Batch(columns, share_read, malformed)
 
     return [Sheet(file.name, layout.header, read, separator=layout.separator)]
@@ -74,9 +81,8 @@ def _layout(head: str, separator: str, source: Source, wanted: Wanted) -> _Layou
         # A cell too long for a name is cut, since cleaning polygons would take a while.
         rows.append([clean(cell[:500]) for cell in row])
         lines.append(reader.line_num)
-    at, hits = (0, 0) if source.columns else header_row(rows, wanted)
-    header = source.columns or tuple(rows[at])
-    even = sum(len(row) == len(header) for row in rows) / len(rows)
+    at, header, hits = (0, source.columns, 0) if source.columns else find_header(rows, wanted)
+    even = sum(len(row) - len(header) in (0, 1) for row in rows) / len(rows)
     # Any separator that is absent reads a file as one even column.
     fit = hits, even if len(header) > 1 else 0.5
     return _Layout(separator, header, 0 if source.columns else lines[at], fit)
@@ -120,7 +126,8 @@ def _parse(block: str, layout: _Layout, file: File) -> tuple[pa.Table, list[str]
     ragged: list[str] = []
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
-        ragged.append(row.text)
+        footnote = row.actual_columns > width and not layout.gap.search(row.text)
+        ragged.append('"' + row.text.replace('"', '""') + '"' if footnote else row.text)
         return "skip"
 
     quoted = '"' in block
@@ -161,10 +168,8 @@ def _check_no_rows_in_cells(
     for chunk in (chunk for column in table.columns for chunk in column.chunks):
         if len(chunk) and b"\n" in chunk.buffers()[2].to_pybytes():
             cells += chunk.filter(pc.match_substring(chunk, "\n")).to_pylist()
-    # In an address or in prose, a space follows the comma.
-    gap = re.compile(f"[{layout.separator}](?! )")
     for cell in cells:
-        widths = {len(gap.split(line)) for line in cell.split("\n")[1:-1]}
+        widths = {len(layout.gap.split(line)) for line in cell.split("\n")[1:-1]}
         if widths == {len(layout.header)} != {1}:
             raise _unclosed_quote(file, cell)
 

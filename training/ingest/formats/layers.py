@@ -12,7 +12,7 @@ from pyogrio.util import vsi_path
 
 from model.errors import EupasError, suggest
 from training.ingest.files import File
-from training.ingest.formats.sheet import Batch, Sheet, Wanted, not_utf8
+from training.ingest.formats.sheet import Batch, NotUtf8Error, Sheet, Wanted
 from training.ingest.spec import GEOMETRY, Source
 from training.ingest.text import clean
 
@@ -68,12 +68,17 @@ def _sheet(name: str, path: str | bytes, layer: str, file: File, source: Source)
         with ExitStack() as stack:
             with _opening():
                 _, reader = stack.enter_context(opener)
-            for batch in reader:
+            while (batch := _next_batch(reader)) is not None:
                 done += batch.num_rows
                 columns = [_checked(batch[field], name, field) for field in chosen]
                 yield Batch(columns, done / max(info["features"], done, 1))
 
     return Sheet(name, tuple(map(clean, [*fields, *key, *shapes])), read, shapes, part=layer)
+
+
+def _next_batch(reader: pa.RecordBatchReader) -> pa.RecordBatch | None:
+    with _opening():
+        return next(reader, None)
 
 
 def _key_column(path: str | bytes, info: dict[str, Any]) -> list[str]:
@@ -91,7 +96,7 @@ def _checked(column: pa.Array, name: str, field: str) -> pa.Array:
     try:
         column.validate(full=True)
     except pa.ArrowInvalid:
-        raise not_utf8(name, f"column {field!r}") from None
+        raise NotUtf8Error(name, f"column {field!r}") from None
     return column.storage if isinstance(column, pa.ExtensionArray) else column
 
 

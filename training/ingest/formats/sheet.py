@@ -1,7 +1,9 @@
 """A table of any format, and where its header is."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate, chain
 from statistics import median
 
 import numpy as np
@@ -10,7 +12,7 @@ import pyarrow.compute as pc
 
 from model.errors import EupasError, suggest
 from training.ingest.spec import GEOMETRY
-from training.ingest.text import bare, clean, fold
+from training.ingest.text import bare, clean, fold, is_number
 
 HEAD_ROWS = 100
 """How far down a header is looked for."""
@@ -50,12 +52,18 @@ class Sheet:
             raise EupasError(f"{self.name} has {len(found)} columns named {name!r}. Rename one.")
         if found:
             return found[0]
-        if any("\ufffd" in column or "\0" in column for column in self.columns):
-            raise not_utf8(self.name, "its header")
+        self.check_header()
         if name == GEOMETRY:
             raise EupasError(f"{self.name} is not a layer. Give `place`, to say where a row is.")
         choices = filter(None, self.columns)
-        raise EupasError(f"{self.name} has no column {name!r}. {suggest(name, choices)}")
+        raise EupasError(
+            f"{self.name} has no column {name!r}. {suggest(name, choices)} "
+            "If only some files call it otherwise, use `rename`."
+        )
+
+    def check_header(self) -> None:
+        if any("\ufffd" in column for column in self.columns):
+            raise NotUtf8Error(self.name, "its header")
 
     def crs(self, name: str) -> str | None:
         return self.shapes.get(self.columns[self.position(name)])
@@ -70,24 +78,48 @@ class Sheet:
         return []
 
 
-def not_utf8(name: str, part: str) -> EupasError:
-    return EupasError(
-        f"{name} is not UTF-8 text, to judge by {part}. Give its encoding, such as "
-        '`encoding = "cp1252"` (Latin-1, or Excel in western Europe) or `encoding = "utf-16"`.'
-    )
+class NotUtf8Error(EupasError):
+    def __init__(self, name: str, part: str) -> None:
+        super().__init__(
+            f"{name} is not UTF-8 text, to judge by {part}. Give its encoding, such as "
+            '`encoding = "cp1252"` (Latin-1, or Excel in western Europe) or `encoding = "utf-16"`.'
+        )
 
 
-def header_row(rows: Sequence[Sequence[str]], wanted: Wanted) -> tuple[int, int]:
-    """The header's position among the first rows, and the number of wanted cells in it.
+def find_header(rows: Sequence[Sequence[str]], wanted: Wanted) -> tuple[int, tuple[str, ...], int]:
+    """The header's position among the first rows, its names, and how many of them are wanted.
 
     It is the row with the most wanted cells, or else the first that is as full as most rows.
     """
-    hits = [len({cell for cell in row if cell and wanted(cell)}) for row in rows]
+    headers = [_names(row, above) for row, above in zip(rows, [(), *rows], strict=False)]
+    hits = [sum(map(wanted, filter(None, header))) for header in headers]
     # A blank corner counts, since a matrix or a data frame's index leaves one.
-    filled = [sum(map(bool, row[1:])) + any(row) for row in rows]
-    usual = median([count for count in filled if count] or [0])
-    best = max(range(len(rows)), key=lambda i: (hits[i], filled[i] >= usual))
-    return best, hits[best]
+    usual = median([sum(map(bool, row[1:])) + 1 for row in rows if any(row)] or [0])
+
+    def is_full(i: int) -> bool:
+        # R names every column but the first, and the row below must not pass for the header.
+        below = rows[i + 1 : i + 2]
+        short = len(rows[i]) > 1 and all(rows[i]) and any(map(is_number, chain(*below)))
+        return any(rows[i]) and sum(map(bool, headers[i][1:])) + 1 + short >= usual
+
+    best = max(range(len(rows)), key=lambda i: (hits[i], is_full(i)))
+    return best, headers[best], hits[best]
+
+
+def _names(row: Sequence[str], above: Sequence[str]) -> tuple[str, ...]:
+    """Blank and repeated cells take the heading over them. Those that still repeat are numbered."""
+    names, repeats = list(row), Counter(row)
+    if sum(map(bool, above)) > 1:
+        merged: list[str] = list(accumulate(above, lambda left, cell: cell or left))
+        for i, (cell, over, group) in enumerate(zip(row, above, merged, strict=False)):
+            if not cell or repeats[cell] > 1:
+                names[i] = f"{group} {cell}".strip() if cell else over
+    repeats, seen = Counter(names), Counter[str]()
+    for i, name in enumerate(names):
+        if name and repeats[name] > 1:
+            seen[name] += 1
+            names[i] = f"{name} ({seen[name]})"
+    return tuple(names)
 
 
 def without_empty_rows(table: pa.Table, positions: Sequence[int]) -> list[pa.Array]:

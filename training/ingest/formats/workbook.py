@@ -14,7 +14,7 @@ from training.ingest.formats.sheet import (
     Batch,
     Sheet,
     Wanted,
-    header_row,
+    find_header,
     text_table,
     without_empty_rows,
 )
@@ -47,8 +47,7 @@ def open_workbook(file: File, source: Source, wanted: Wanted) -> list[Sheet]:
 
 def _sheet(file: File, page: CalamineSheet, source: Source, wanted: Wanted) -> Sheet:
     head = [[clean(cell) for cell in row] for row in islice(page.iter_rows(), HEAD_ROWS)]
-    at = -1 if source.columns else header_row(head, wanted)[0]
-    header = source.columns or tuple(head[at])
+    at, header, _ = (-1, source.columns, 0) if source.columns else find_header(head, wanted)
 
     def read(positions: Sequence[int]) -> Iterator[Batch]:
         rows, done = islice(page.iter_rows(), at + 1, None), 0

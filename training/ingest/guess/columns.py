@@ -22,7 +22,7 @@ _THINGS = (
 )
 _COUNT = (
     rf"(n|no|num|number|nb|total|sum|count)?(of)?{_THINGS}s|({_THINGS}s?|total)?(count|cnt)|"
-    r"n|flow|s000|ridership|fahrten|anzahl|aantal"
+    r"n|flow|s000|ridership|fahrten|anzahl|aantal|allcategories\w*|fevia"
 )
 
 

@@ -9,13 +9,20 @@ from pydantic import ValidationError
 
 from model.errors import EupasError
 from training.ingest.features import polygon_column
-from training.ingest.guess.inputs import write_districts, write_table, write_target, write_trips
-from training.ingest.guess.places import readings
+from training.ingest.guess.inputs import (
+    is_matrix,
+    write_districts,
+    write_table,
+    write_target,
+    write_trips,
+)
+from training.ingest.guess.places import Reading, readings
 from training.ingest.guess.regions import id_and_name, lacks_header
-from training.ingest.guess.sample import Sample, take_sample
+from training.ingest.guess.sample import Sample, take_sample, without_header
 from training.ingest.guess.section import Option, Section, toml, toml_key
-from training.ingest.regions import read_regions
+from training.ingest.regions import Regions, read_regions
 from training.ingest.spec import RegionsSpec, Source, explain
+from training.ingest.text import is_number
 
 _PREFACE = "# Paths are relative to this file. Read the lines marked CHECK, then run `eupas build`."
 
@@ -57,6 +64,10 @@ def draft(files: Files, folder: Path, name: str | None = None) -> Draft:
     regions = read_regions(spec, Path())
     for (kind, key, _), (section, sample) in zip(inputs, opened, strict=True):
         ranked = readings(sample, regions, spec.id or "h3")
+        if _header_is_a_row(sample, ranked, regions):
+            names = [f"column {i + 1}" for i in range(len(sample.cells.sheet.columns))]
+            sample = without_header(sample, section, names, areas=False)
+            ranked = readings(sample, regions, spec.id or "h3")
         match kind:
             case "trips":
                 write_trips(section, sample, ranked, regions)
@@ -72,11 +83,20 @@ def draft(files: Files, folder: Path, name: str | None = None) -> Draft:
     return Draft(text, [doubt for section in sections for doubt in section.doubts])
 
 
+def _header_is_a_row(sample: Sample, ranked: list[Reading], regions: Regions) -> bool:
+    """Whether the column that best places the rows is itself headed by a place."""
+    if not ranked or is_matrix(sample, regions):
+        return False
+    name = ranked[0].place.columns[0].removesuffix(" (1)")
+    by_id = ranked[0].place.id is not None
+    return regions.index.find(name) >= 0 if by_id else is_number(name) and "." in name
+
+
 def _open(kind: str, key: str, path: str, files: Files, folder: Path) -> tuple[Section, Sample]:
     section = Section(f"{kind}.{toml_key(key)}" if key else kind)
     section.set("path", _as_seen_from(folder, path))
-    source = Source(path=(path,), encoding=files.encoding)
-    return section, take_sample(source, section, areas=kind == "regions")
+    Source(path=(path,), encoding=files.encoding)  # Refuses an encoding that does not exist.
+    return section, take_sample(Source(path=(path,)), section, files.encoding, kind == "regions")
 
 
 def _as_seen_from(folder: Path, path: str) -> str:
@@ -87,10 +107,7 @@ def _as_seen_from(folder: Path, path: str) -> str:
 
 def _regions(section: Section, sample: Sample, files: Files, inputs: list[Sample]) -> RegionsSpec:
     if files.h3 is None and lacks_header(sample, inputs):
-        section.set("columns", ["id"], "the file has no header")
-        sample = take_sample(
-            sample.source.model_copy(update={"columns": ("id",)}), Section(""), areas=True
-        )
+        sample = without_header(sample, section, ["id"], areas=True)
     geometry = polygon_column(sample.cells.sheet)
     keys: dict[str, str | int | None] = {"h3": files.h3, "crs": files.crs}
     if not sample.cells.sheet.shapes:

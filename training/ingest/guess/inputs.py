@@ -9,19 +9,25 @@ from training.ingest.guess.places import Reading, rivals
 from training.ingest.guess.sample import Column, Sample
 from training.ingest.guess.section import Option, Section, toml_key
 from training.ingest.regions import Regions
+from training.ingest.text import is_total
 
 _NO_PLACE = "no column puts the rows in the regions. Is the file of this city?"
 
 
-def write_trips(section: Section, sample: Sample, ranked: list[Reading], regions: Regions) -> None:
+def is_matrix(sample: Sample, regions: Regions) -> bool:
     header = sample.cells.sheet.columns
-    if sum(regions.index.find(name) >= 0 for name in header) >= max(5, len(header) / 2):
+    return sum(regions.index.find(name) >= 0 for name in header) >= max(5, len(header) / 2)
+
+
+def write_trips(section: Section, sample: Sample, ranked: list[Reading], regions: Regions) -> None:
+    if is_matrix(sample, regions):
         section.choose("matrix", [Option({"rows": rows}) for rows in ("origins", "destinations")])
         return
     origins = [reading for reading in ranked if reading.end == "origin"]
     destinations = [reading for reading in ranked if reading.end == "destination"]
     if not (origins and destinations) and len(ranked) > 1:
         section.doubt("The names do not say which end is the origin. Took the first column.")
+        header = sample.cells.sheet.columns
         pair = sorted(ranked[:2], key=lambda reading: header.index(reading.place.columns[0]))
         origins, destinations = pair[:1], pair[1:]
     section.choose("origin", rivals(origins), _NO_PLACE)
@@ -43,8 +49,24 @@ def write_trips(section: Section, sample: Sample, ranked: list[Reading], regions
 
 def write_table(section: Section, sample: Sample, ranked: list[Reading]) -> None:
     others = _place(section, sample, ranked)
+    numeric = [c for c in columns.values(others) if not is_total(c.name)]
+    named = any(c.says(hint) for c in others if len(c.values) > 1 for hint in columns.CATEGORY)
+    if (
+        len(numeric) > 1
+        and not named
+        and ranked
+        and ranked[0].place.id
+        and not _repeats(ranked[:1])
+    ):
+        caveat = "No region repeats, so took each column of numbers for the counts of a category."
+        section.choose("categories", [Option([column.name for column in numeric], caveat=caveat)])
+        return
     options = columns.labels(others, columns.CATEGORY)
-    section.choose("category", options, "the column that says what kind of place a row is.")
+    likeliest = next((c for c in others if options and c.name == options[0].value), None)
+    if likeliest is None or len(likeliest.values) > max(0.9 * len(sample.rows), 20):
+        section.doubt("No column sorts the places into kinds, so they count as one `category`.")
+    else:
+        section.choose("category", options)
     _count(section, others)
 
 

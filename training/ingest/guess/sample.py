@@ -13,9 +13,11 @@ import pyarrow as pa
 from model.arrays import Floats
 from model.errors import EupasError
 from training.ingest.cells import Cells
+from training.ingest.formats.sheet import NotUtf8Error
 from training.ingest.guess.section import Option, Section
 from training.ingest.ledger import Ledger
 from training.ingest.numbers import parse_numbers
+from training.ingest.report import listed
 from training.ingest.sources import AmbiguousError, data_paths, open_path
 from training.ingest.spec import Source
 from training.ingest.text import bare, is_absent, texts
@@ -82,41 +84,45 @@ class Sample:
         return [c for name in names if (c := Column(name, self.rows[name])).values]
 
 
-def take_sample(source: Source, section: Section, areas: bool = False) -> Sample:
+def without_header(sample: Sample, section: Section, names: list[str], areas: bool) -> Sample:
+    section.set("columns", [*names], "the file has no header")
+    source = sample.source.model_copy(update={"columns": tuple(names)})
+    return take_sample(source, Section(""), None, areas)
+
+
+def take_sample(source: Source, section: Section, encoding: str | None, areas: bool) -> Sample:
     """Also writes the keys that say how to read the file. Areas are not thinned."""
-    path = data_paths(Path(), source)[0]
+
+    def again(key: str, options: list[Option]) -> Sample:
+        section.choose(key, options)
+        chosen = source.model_copy(update={key: options[0].value})
+        return take_sample(chosen, section, encoding, areas)
+
     try:
-        opened = open_path(path, source, (), prefer_shapes=areas)
+        opened = open_path(data_paths(Path(), source)[0], source, (), prefer_shapes=areas)
+        sheet, others = opened.sheets[0], opened.passed_over
+        if any(name.endswith(".zip/stops.txt") for name in (sheet.name, *others)) and others:
+            return again("member", [Option("stops.txt", "of a GTFS feed")])
+        if others and sheet.name.endswith(".shp") and not (areas or source.member):
+            return again("member", [Option(sheet.name.partition("/")[2])])
+        sheet.check_header()
+        cells = Cells(sheet, source.model_copy(update={"decimal": "."}), Ledger())
+        names = [name for name in sheet.columns if name and sheet.columns.count(name) == 1]
+        rows = next((rows for rows, _ in cells.batches(names) if len(rows)), None)
     except AmbiguousError as error:
-        section.choose(error.key, [Option(choice) for choice in error.choices])
-        chosen = source.model_copy(update={error.key: error.choices[0]})
-        return take_sample(chosen, section, areas)
-    sheet = opened.sheets[0]
-    if any("\ufffd" in name or "\0" in name for name in sheet.columns):
-        raise EupasError(
-            f"{sheet.name} is not UTF-8 text. Give its encoding, as in --encoding cp1252."
-        )
-    if sheet.separator and not source.encoding:
-        # A stated encoding lets bytes that do not decode through, so that guessing can go on.
-        sheet = open_path(path, source.model_copy(update={"encoding": "utf-8"}), ()).sheets[0]
-    cells = Cells(sheet, source.model_copy(update={"decimal": "."}), Ledger())
-    names = [name for name in sheet.columns if name and sheet.columns.count(name) == 1]
-    rows = next((rows for rows, _ in cells.batches(names) if len(rows)), None)
+        return again(error.key, [Option(choice) for choice in error.choices])
+    except NotUtf8Error as error:
+        if source.encoding:
+            raise EupasError(f"{error} For `eupas init`, that is --encoding.") from None
+        caveat = "The file is not UTF-8 text. Took it for Latin-1: `--encoding` names another."
+        return again("encoding", [Option(encoding or "cp1252", caveat="" if encoding else caveat)])
     if rows is None:
-        raise EupasError(f"{sheet.name} has no rows under its header.")
+        fault = "that fit" if cells.ledger.unreadable else "under"
+        raise EupasError(f"{sheet.name} has no rows {fault} its header, {listed(sheet.columns)}.")
     if not areas and len(rows) > _SAMPLE_ROWS:
         rows = rows.take(np.linspace(0, len(rows) - 1, _SAMPLE_ROWS, dtype=np.int64))
-    sample = Sample(cells, rows, source)
-    if opened.passed_over and not (areas and sheet.shapes):
+    if others and not (areas and sheet.shapes):
         section.doubt(
-            f"Chose {sheet.name} over {', '.join(opened.passed_over[:8])}. "
-            "`sheet`, `layer` or `member` picks another."
+            f"Chose {sheet.name} over {listed(others)}. `sheet`, `layer` or `member` picks another."
         )
-    if source.encoding and sheet.separator:
-        section.set("encoding", source.encoding)
-    elif sheet.separator and any(
-        "\ufffd" in text for column in sample.columns for text in column.values
-    ):
-        section.doubt(f"{sheet.name} is not UTF-8 text. Set its `encoding`.")
-        section.offer("encoding", "cp1252", "Latin-1, or Excel in western Europe")
-    return sample
+    return Sample(cells, rows, source)
