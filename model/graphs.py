@@ -144,10 +144,11 @@ def _top_k(profile: Tensor, k: int) -> tuple[Tensor, Tensor]:
     """The similarities and indices [N, k] of each row's nearest other rows, a block at a time."""
     n = len(profile)
     similarity, columns = profile.new_empty(n, k), profile.new_empty(n, k, dtype=torch.long)
-    step = max(_BLOCK // n, 256)
+    step = min(n, max(_BLOCK // n, 256))
+    scratch = profile.new_empty(step, n)
     for start in range(0, n, step):
         rows = slice(start, start + step)
-        block = profile[rows] @ profile.T
+        block = torch.mm(profile[rows], profile.T, out=scratch[: n - start])
         block.diagonal(start).fill_(-torch.inf)
         similarity[rows], columns[rows] = block.topk(k)
     return similarity, columns
