@@ -12,11 +12,9 @@ from training.ingest.formats.sheet import Batch, Sheet
 from training.ingest.ids import RegionIndex
 from training.ingest.sources import Opened, open_path
 from training.ingest.spec import Source
-from training.ingest.text import fold, is_total, texts
+from training.ingest.text import is_margin, texts
 
 ROW, COLUMN, CELL = "row labels", "column labels", "cells"
-
-_MARGINS = {"all", "entries", "exits", "boardings", "alightings"}
 
 
 def open_matrix(path: Path, source: Source, index: RegionIndex) -> Opened:
@@ -26,7 +24,7 @@ def open_matrix(path: Path, source: Source, index: RegionIndex) -> Opened:
 
 def _melted(sheet: Sheet, index: RegionIndex) -> Sheet:
     def is_data(label: str) -> bool:
-        return index.find(label) >= 0 or not (is_total(label) or fold(label) in {"", *_MARGINS})
+        return index.find(label) >= 0 or (label != "" and not is_margin(label))
 
     first = next((i for i, name in enumerate(sheet.columns) if index.find(name) >= 0), None)
     if first is None:

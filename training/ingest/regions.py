@@ -21,7 +21,7 @@ from training.ingest.locator import Locator
 from training.ingest.report import listed
 from training.ingest.shapes import are_polygons
 from training.ingest.spec import RegionsSpec
-from training.ingest.text import is_total, natural_order, whole
+from training.ingest.text import is_margin, natural_order, whole
 
 _FOOTNOTE = re.compile(r"(?i)[*†‡©]|(source|note|nota|fuente|fonte|quelle)[sn]?( \d+)? ?(:|$)")
 
@@ -101,7 +101,7 @@ def _gather(features: Features) -> Regions:
 def _list_entries(ids: Sequence[str]) -> list[bool]:
     """Which rows of a plain list are regions. Among codes, a sentence is a footnote too."""
     codes = sum(bool(re.fullmatch(r"\S*\d\S*", i)) for i in ids) > 0.7 * len(ids)
-    return [not (is_total(i) or _FOOTNOTE.match(i) or (codes and i.count(" ") > 1)) for i in ids]
+    return [not (is_margin(i) or _FOOTNOTE.match(i) or (codes and i.count(" ") > 1)) for i in ids]
 
 
 def _union(parts: Array) -> shapely.Geometry:

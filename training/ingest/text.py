@@ -15,7 +15,8 @@ _PLAIN_PUNCTUATION = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014\u2212",
 _INVISIBLE = re.compile("[\0\u200b\ufeff]")
 _NUMBER = re.compile(r"[+-]?\d{1,40}(\.\d{0,40})?(e[+-]?\d{1,2})?")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([, ]\d{3})+|[1-9]\d{0,2}(\.\d{3}){2,}")
-_TOTAL = re.compile(r"(grand|row|column)?(total\w?|totaal|sum|summe|suma|gesamt|insgesamt)")
+_TOTAL = re.compile(r"(grand|row|column)?(total\w?|totaal|sum|summe|suma|gesamt|insgesamt|all)")
+_MARGINS = {"entries", "exits", "boardings", "alightings"}
 
 
 def clean(cell: object) -> str:
@@ -68,6 +69,11 @@ def is_absent(text: str) -> bool:
 
 def is_total(text: str) -> bool:
     return bool(_TOTAL.fullmatch(bare(text)))
+
+
+def is_margin(text: str) -> bool:
+    """Whether it labels a sum along the edge of a table of regions."""
+    return is_total(text) or fold(text) in _MARGINS
 
 
 def natural_order(text: str) -> tuple[list[str], str]:

@@ -52,9 +52,10 @@ def test_spellings_of_a_category_are_one(town):
     assert city.tables["pois"].counts.sum(axis=0).tolist() == [1, 1, 1, 3]
 
 
-def test_a_subtotal_is_not_taken_for_a_category(town):
-    with refused("'Total' adds up the others"):
-        town.places("area,kind,n\n1,bar,2\n1,inn,3\n1,Total,5\n", 'place = "area"\ncount = "n"')
+@pytest.mark.parametrize("total", ["Total", "All"])
+def test_a_subtotal_is_not_taken_for_a_category(town, total):
+    with refused(f"'{total}' adds up the others"):
+        town.places(f"area,kind,n\n1,bar,2\n1,inn,3\n1,{total},5\n", 'place = "area"\ncount = "n"')
 
 
 def test_the_number_of_categories_is_limited(town):

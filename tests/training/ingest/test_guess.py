@@ -232,6 +232,19 @@ def test_chicago_taxis_and_wkt_regions(town):
     assert parts(build_city(town.folder / "city.toml"), "trips")[0] == 14_495
 
 
+def test_a_shapefile_beside_a_lookup_table_is_chosen_by_name(town):
+    zones = str(sample("nyc/taxi_zones.zip"))
+    city = built(town, regions=zones, districts=zones)
+    assert city.districts[city.row("161")] == "Manhattan"
+
+
+def test_a_matrix_may_stand_for_its_own_regions(town):
+    bart = str(sample("other/Ridership_201801.xlsx"))
+    town.write("p.csv", "station,type\nRM,bar\nEN,bar\n")
+    city = built(town, regions=bart, trips=bart, pois="p.csv")
+    assert (len(city), parts(city, "trips")) == (46, (46 * 46, 0, 0))
+
+
 def test_madrid_gets_its_undeclared_crs(town):
     town.write("trips.csv", "from,to\nSol,Palacio\n")
     files = (

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate, chain
+from itertools import chain
 from statistics import median
 
 import numpy as np
@@ -110,8 +110,9 @@ def _names(row: Sequence[str], above: Sequence[str]) -> tuple[str, ...]:
     """Blank and repeated cells take the heading over them. Those that still repeat are numbered."""
     names, repeats = list(row), Counter(row)
     if sum(map(bool, above)) > 1:
-        merged: list[str] = list(accumulate(above, lambda left, cell: cell or left))
-        for i, (cell, over, group) in enumerate(zip(row, above, merged, strict=False)):
+        group = ""  # A merged cell holds its text in its first column.
+        for i, (cell, over) in enumerate(zip(row, above, strict=False)):
+            group = over or group
             if not cell or repeats[cell] > 1:
                 names[i] = f"{group} {cell}".strip() if cell else over
     repeats, seen = Counter(names), Counter[str]()

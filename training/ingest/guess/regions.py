@@ -20,7 +20,9 @@ def id_and_name(
     keys = [
         column
         for column in regions.columns
-        if column.name != geometry and len(column.values) >= 0.5 * len(regions.rows)
+        if column.name != geometry
+        and len(column.values) >= 0.5 * len(regions.rows)
+        and not any(re.search(r"\d\.\d{5}", text) for text in column.values)
     ]
     if not keys:
         raise EupasError(
