@@ -16,7 +16,7 @@ def figure(value: float | None) -> str:
     """A number as a report's sentences, tables and page all write it."""
     if value is None:
         return "n/a"
-    return f"{value:,.1f}" if abs(value) >= 10 else f"{value:.3g}"
+    return f"{value:,.1f}".removesuffix(".0") if abs(value) >= 10 else f"{value:.3g}"
 
 
 class LandUseScores(Message):

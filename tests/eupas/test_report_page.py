@@ -39,6 +39,7 @@ def test_the_command_writes_one_page_with_every_part(checkpoint, checkpoint_dir,
     expect(page.locator("h2")).to_contain_text(["crime", "checkin", "Land use"])
     expect(page.locator("svg.chart")).to_have_count(3)
     expect(page.locator("svg.map path")).to_have_count(3 * len(checkpoint.city))
+    expect(page.locator("svg.chart").first).to_contain_text("10%")
     for text in ("synthetic", checkpoint.digest, "Control: random changes", "step_size", "seed"):
         expect(page.locator("body")).to_contain_text(text)
 
