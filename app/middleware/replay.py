@@ -19,10 +19,10 @@ _OVERHEAD_BYTES = 2_000
 
 
 class Repeatable(Response):
-    """An answer that holds until a checkpoint changes."""
+    """An answer that holds as long as the checkpoint in its X-Checkpoint header is served."""
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        scope[_REPEATABLE] = True
+        scope[_REPEATABLE] = self.headers["X-Checkpoint"]
         await super().__call__(scope, receive, send)
 
 
@@ -55,7 +55,8 @@ class Replay:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = dict(scope["headers"])
         asked = (scope["method"], scope["path"], scope["query_string"], scope.get(BODY, b""))
-        key = (asked, b"gzip" in headers.get(b"accept-encoding", b""), self._catalog.digests)
+        digests = self._catalog.digests
+        key = (asked, b"gzip" in headers.get(b"accept-encoding", b""), digests)
         if kept := self._kept.get(key):
             reply = kept[0]
         else:
@@ -63,7 +64,8 @@ class Replay:
             routed = {**scope, "method": "GET"} if scope["method"] == "HEAD" else scope
             reply = await self._record(routed, receive)
             size = _OVERHEAD_BYTES + len(reply.body) + sum(map(len, asked))
-            if routed.get(_REPEATABLE) and size <= self._kept.maxsize:
+            # After a reload in mid-request the answer is the new checkpoint's, and the key the old.
+            if routed.get(_REPEATABLE) in digests and size <= self._kept.maxsize:
                 self._kept[key] = reply.as_hit(), size
         scope["route"] = reply.route
         if b"if-none-match" in headers and scope["method"] in ("GET", "HEAD"):

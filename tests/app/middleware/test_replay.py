@@ -1,5 +1,7 @@
 import pytest
 
+from model.checkpoint import load_checkpoint
+
 
 def test_a_repeated_read_is_the_same_answer_under_a_new_request_id(api):
     first, second = (api.post("/predict/crime", json={"region_ids": [5]}) for _ in range(2))
@@ -33,3 +35,22 @@ def test_the_kept_reads_are_bounded(open_api):
     assert api.get("/regions/19/embedding").headers["X-Cache"] == "hit"
     assert api.get("/regions/0/embedding").headers["X-Cache"] == "miss"
     assert api.get("/embeddings").status_code == 200
+
+
+def test_an_answer_that_straddles_a_reload_is_not_replayed_after_a_rollback(
+    open_api, retrained_dir, monkeypatch
+):
+    api = open_api(worker=False, reload_seconds=3_600)
+    catalog = api.app.state.service.catalog
+    name, first = catalog.select(None)
+    second = load_checkpoint(retrained_dir)
+
+    def reload_then_select(city):
+        catalog.checkpoints[name] = second
+        return name, second
+
+    with monkeypatch.context() as patch:
+        patch.setattr(catalog, "select", reload_then_select)
+        assert api.get("/model").json()["checkpoint"] == second.digest
+    catalog.checkpoints[name] = first
+    assert api.get("/model").json()["checkpoint"] == first.digest
