@@ -19,7 +19,7 @@ def suggest(name: str, choices: Iterable[str]) -> str:
     if len(known) <= 5_000 and (close := get_close_matches(name.casefold()[:80], known, n=1)):
         return f"Did you mean {known[close[0]]!r}?"
     shown = [repr(choice) for choice in list(known.values())[:12]]
-    more = ", ..." if len(known) > len(shown) else ""
+    more = " and others" if len(known) > len(shown) else ""
     return f"Choose from {', '.join(shown)}{more}." if shown else "There are none."
 
 

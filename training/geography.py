@@ -13,7 +13,9 @@ BORDER_GAP_KM = 0.005
 
 def measure(shapes: Array) -> Geography:
     """The geography of valid polygons in longitude and latitude."""
-    lon, lat = np.median(shapely.get_coordinates(shapely.point_on_surface(shapes)), axis=0)
+    points = shapely.get_coordinates(shapely.point_on_surface(shapes))
+    # A median that averaged two longitudes could fall on the far side of the Earth.
+    lon, lat = np.quantile(points, 0.5, axis=0, method="nearest")
     to_km = Proj(proj="laea", lon_0=lon, lat_0=lat, ellps="WGS84", units="km")
     flat = shapely.transform(shapes, to_km, interleaved=False)
     pairs = shapely.STRtree(flat).query(flat, "dwithin", distance=BORDER_GAP_KM)

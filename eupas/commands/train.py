@@ -2,10 +2,11 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
+from eupas.commands.options import AsJson, Checkpoint, Device
 from eupas.startup import lasting_imports
 
 
@@ -19,7 +20,7 @@ def train(
     ] = "eupas",
     seed: int = 0,
     epochs: Annotated[int | None, typer.Option(help="By default, the model's own.")] = None,
-    device: Literal["auto", "cpu", "cuda"] = "auto",
+    device: Device = "auto",
     changes: Annotated[
         list[str] | None,
         typer.Option("--set", metavar="NAME=VALUE", help="Change a setting, such as defence=4."),
@@ -52,8 +53,8 @@ def train(
 
 
 def evaluate(
-    checkpoint: Annotated[Path, typer.Argument(help="A folder from train.")],
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    checkpoint: Checkpoint,
+    as_json: AsJson = False,
 ) -> None:
     """Show held-out accuracy beside plain baselines."""
     from eupas.evaluation_tables import print_evaluation
