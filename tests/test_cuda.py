@@ -4,9 +4,14 @@ import numpy as np
 import pytest
 import torch
 
+from app.errors import ServiceError
+from app.jobs.engine import Engine
+from app.jobs.records import Task
 from model.checkpoint import load_checkpoint, save_checkpoint
 from model.predictor import Predictor
+from model.questions.robustness import PgdRequest
 from model.settings import settings_for
+from tests import servers
 from tests.conftest import CPU
 from training import encoder_training
 from training.synthetic import generate_city
@@ -70,3 +75,29 @@ def test_the_captured_step_trains_as_the_eager_one(city, model, monkeypatch):
     np.testing.assert_allclose(
         captured.embeddings, train(city, settings, CUDA).embeddings, atol=0.01
     )
+
+
+def test_a_server_on_the_gpu_answers_a_scenario_during_an_attack(checkpoint_dir):
+    scenario = {"scenario": [{"region_id": 12, "table": "trips", "scale": 2}], "region_ids": [12]}
+    with servers.serve(checkpoint_dir, device="cuda") as server:
+        attack = server.http.post("/robustness/pgd?wait=0", json={"steps": 50})
+        changed = servers.finished(server.http, server.http.post("/predict/crime", json=scenario))
+        crime = servers.finished(server.http, attack)["tasks"]["crime"]
+        assert changed["predictions"][0]["change"] > 0
+        assert crime["attacked"]["mae"] > crime["clean"]["mae"]
+        assert 'device="cuda"' in server.http.get("/metrics").text
+
+
+def test_a_full_device_fails_one_job_and_runs_the_next(checkpoint):
+    engine = Engine("cuda")
+    engine.hold(checkpoint)
+    request = PgdRequest(tasks=["crime"]).model_dump_json()
+    task = Task.model_construct(digest=checkpoint.digest, kind="attack", request=request)
+    torch.cuda.empty_cache()
+    torch.cuda.set_per_process_memory_fraction(0.0)
+    try:
+        with pytest.raises(ServiceError, match="out of memory on cuda"):
+            engine.compute(task, lambda done: torch.empty(2**28, device=CUDA))
+    finally:
+        torch.cuda.set_per_process_memory_fraction(1.0)
+    assert b'"attacked"' in engine.compute(task, lambda done: None)
