@@ -252,7 +252,8 @@ def test_madrid_gets_its_undeclared_crs(town):
         "trips.csv",
         sample("other/madrid_terrazas.csv"),
     )
-    assert "not UTF-8" in guess(town, *files)[1]
+    with refused("not UTF-8.*--encoding"):
+        guess(town, *files)
     spec, doubts = guess(town, *files, encoding="latin-1")
     assert spec["tables"]["pois"]["place"]["crs"] == "EPSG:25830"
     assert "More than one `place` fits" in doubts

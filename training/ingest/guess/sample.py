@@ -112,10 +112,9 @@ def take_sample(source: Source, section: Section, encoding: str | None, areas: b
     except AmbiguousError as error:
         return again(error.key, [Option(choice) for choice in error.choices])
     except NotUtf8Error as error:
-        if source.encoding:
+        if source.encoding or not encoding:
             raise EupasError(f"{error} For `eupas init`, that is --encoding.") from None
-        caveat = "The file is not UTF-8 text. Took it for Latin-1: `--encoding` names another."
-        return again("encoding", [Option(encoding or "cp1252", caveat="" if encoding else caveat)])
+        return again("encoding", [Option(encoding)])
     if rows is None:
         fault = "that fit" if cells.ledger.unreadable else "under"
         raise EupasError(f"{sheet.name} has no rows {fault} its header, {listed(sheet.columns)}.")
