@@ -39,6 +39,7 @@ def main(
     ] = None,
     device: Device = "auto",
     model: Annotated[list[str] | None, typer.Option(help="By default, eupas.")] = None,
+    epochs: Annotated[int | None, typer.Option(min=_SKIPPED + 1)] = None,
 ) -> None:
     chosen = pick_device(device)
     train(generate_city(20), settings_for(epochs=5), chosen)
@@ -46,7 +47,9 @@ def main(
     for source in cities or ["180", "10000"]:
         city = generate_city(int(source), seed=7) if source.isdigit() else load_city(Path(source))
         for name in model or ["eupas"]:
-            rows[f"{name}, {city.name}, {len(city):,}"] = timed(city, settings_for(name), chosen)
+            rows[f"{name}, {city.name}, {len(city):,}"] = timed(
+                city, settings_for(name, epochs=epochs), chosen
+            )
     hardware = torch.cuda.get_device_name() if chosen.type == "cuda" else "CPU"
     print_table(hardware, ["ms per epoch", "Epochs", "Training, s"], rows)
 
