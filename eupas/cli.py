@@ -1,5 +1,6 @@
 """The `eupas` command."""
 
+import os
 import sys
 
 import typer
@@ -28,6 +29,9 @@ cli.command()(serve.worker)
 
 
 def main() -> None:
+    # By default torch's idle threads spin for so long that two processes on the same cores, such
+    # as a trainer and a server, each run over ten times slower. It is read as torch loads.
+    os.environ.setdefault("GOMP_SPINCOUNT", "1000")
     try:
         cli()
     except (EupasError, OSError) as error:
