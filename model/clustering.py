@@ -2,8 +2,10 @@
 
 import warnings
 from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 import numpy as np
+from cachetools import cached
 from scipy.cluster.hierarchy import cut_tree, linkage
 from scipy.sparse import coo_array, csr_array, diags_array
 from scipy.sparse.csgraph import connected_components
@@ -26,7 +28,8 @@ _CHOICES = range(4, 17)
 """For k, when none is given: as many as a map's legend can tell apart."""
 _AS_CLEAR = 0.01
 
-_neighbours = lru_cache(maxsize=4)(neighbour_matrix)
+# Weakly, so that a city which a reload has replaced can be freed.
+_neighbours = cached(WeakKeyDictionary[City, csr_array](), key=lambda city: city)(neighbour_matrix)
 _thread_pools = lru_cache(ThreadpoolController)
 
 
@@ -53,14 +56,14 @@ def spatial_components(embeddings: Array, near: csr_array) -> Array:
 
     Each axis keeps only its spatially shared variance, so a region's quirks weigh little.
     """
-    x = _unit(embeddings.astype(np.float64))
+    x = unit_rows(embeddings.astype(np.float64))
     x -= x.mean(0)
     scale = diags_array(near.sum(axis=1).clip(1) ** -0.5)
     # A little of the plain covariance leaves axes to cluster on where nothing is shared.
     shared, axes = np.linalg.eigh(x.T @ (scale @ (near @ (scale @ x)) + 1e-3 * x))
     scores = x @ axes[:, -_COMPONENTS:]
     variance = np.square(scores).sum(0).clip(1e-12)
-    return _unit(scores * np.sqrt(shared[-_COMPONENTS:].clip(0) / variance))
+    return unit_rows(scores * np.sqrt(shared[-_COMPONENTS:].clip(0) / variance))
 
 
 def _consensus(x: Array, k: int) -> Ints:
@@ -101,5 +104,5 @@ def _ward(x: Array, near: csr_array, k: int) -> Ints:
     return np.asarray(AgglomerativeClustering(k, connectivity=near + bridges).fit_predict(x))
 
 
-def _unit(x: Array) -> Array:
+def unit_rows(x: Array) -> Array:
     return np.asarray(x / np.linalg.norm(x, axis=1, keepdims=True).clip(1e-12))

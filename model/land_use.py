@@ -41,6 +41,9 @@ def _describe(city: City, labels: Ints) -> list[ClusterProfile]:
     for label in np.unique(labels):
         inside = labels == label
         score, mean = standard[inside].mean(axis=0), profiles.counts[inside].mean(axis=0)
+        order = np.argsort(-abs(score), kind="stable")
+        # A trait must not say "more" beside a mean that is lower.
+        consistent = order[(score * (mean - city_mean) > 0)[order]]
         traits = [
             Trait(
                 table=profiles.columns[c][0],
@@ -49,11 +52,7 @@ def _describe(city: City, labels: Ints) -> list[ClusterProfile]:
                 city_mean=city_mean[c],
                 score=score[c],
             )
-            for c in np.argsort(-abs(score), kind="stable")
-            # A trait must not say "more" beside a mean that is lower.
-            if score[c] * (mean[c] - city_mean[c]) > 0
+            for c in consistent[:TRAITS_LISTED]
         ]
-        described.append(
-            ClusterProfile(cluster=label, size=inside.sum(), traits=traits[:TRAITS_LISTED])
-        )
+        described.append(ClusterProfile(cluster=label, size=inside.sum(), traits=traits))
     return described

@@ -10,7 +10,8 @@ from model.city import City
 from model.errors import EupasError
 from model.head import Heads
 from model.head_fitting import fit_heads
-from model.predictor import Predictor
+from model.kernels import EMBEDDING
+from model.predictor import EMBEDDING_NORM, Predictor
 from model.settings import Settings
 from training.encoder_training import train_encoder
 from training.evaluation import HeldOut, evaluate
@@ -48,7 +49,7 @@ def train(
     predictor.heads, served = cross_fit(random_folds(city))
     report((1 + _ENCODER_SHARE) / 2)
     spatial = cross_fit(spatial_folds(city))[1] if city.geography else None
-    embeddings = predictor(predictor.counts).embedding.numpy(force=True)
+    embeddings = (EMBEDDING_NORM * features[EMBEDDING]).numpy(force=True)
     evaluation = evaluate(city, embeddings, served, spatial)
     report(1.0)
     return Checkpoint(

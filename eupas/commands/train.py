@@ -23,7 +23,7 @@ def train(
     device: Device = "auto",
     changes: Annotated[
         list[str] | None,
-        typer.Option("--set", metavar="NAME=VALUE", help="Change a setting, such as defence=4."),
+        typer.Option("--set", metavar="NAME=VALUE", help="Change a setting, such as defence=0."),
     ] = None,
 ) -> None:
     """Learn the embeddings and a head for every target."""

@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn.functional import normalize, one_hot
 
 from model.arrays import Array, Floats
-from model.clustering import cluster
+from model.clustering import cluster, unit_rows
 from model.predictor import Answer
 from model.probe import Outcome, Probe
 from model.questions.report import LandUseScores, Metric, Metrics
@@ -61,7 +61,7 @@ class LandUseTask:
         self.metric: Metric = "nmi" if self._city.districts else "nmi_to_clean"
         self._labels = cluster(embeddings, self._city, k)
         self._k = k or max(int(self._labels.max()) + 1, 2)
-        self._unit = _unit(embeddings)
+        self._unit = unit_rows(embeddings)
         clean = probe.clean.embedding
         self._members = one_hot(torch.tensor(self._labels), self._k).to(clean)
         self._scale = self._margins(clean).abs().mean().clamp(min=1e-6) / 4
@@ -90,7 +90,7 @@ class LandUseTask:
             nmi_to_clean=to_clean.nmi,
             ari_to_clean=to_clean.ari,
         )
-        shifts = np.linalg.norm(_unit(embeddings) - self._unit, axis=1)
+        shifts = np.linalg.norm(unit_rows(embeddings) - self._unit, axis=1)
         return Verdict(scores, -(reference or to_clean).nmi, self._renamed(labels), shifts)
 
     def _renamed(self, labels: Array) -> Array:
@@ -101,7 +101,3 @@ class LandUseTask:
 
 
 Task = TargetTask | LandUseTask
-
-
-def _unit(embeddings: Array) -> Array:
-    return np.asarray(embeddings / np.linalg.norm(embeddings, axis=1, keepdims=True).clip(1e-12))
