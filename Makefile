@@ -2,6 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --constraint constraints.txt
 
+# The checkers follow folders, so they get the installed layout as links.
+LAYOUT := .venv/layout
+
 .PHONY: demo test lint gpu
 
 demo: .venv/installed
@@ -13,8 +16,10 @@ test: .venv/installed-dev
 lint: .venv/installed-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
-	$(BIN)/mypy
-	$(BIN)/lint-imports
+	rm -rf $(LAYOUT)/eupas && mkdir -p $(LAYOUT)/eupas
+	ln -s "$(CURDIR)"/eupas/* "$(CURDIR)"/app "$(CURDIR)"/model "$(CURDIR)"/training $(LAYOUT)/eupas
+	cd $(LAYOUT) && ../../$(BIN)/mypy --config-file ../../pyproject.toml
+	cd $(LAYOUT) && ../../$(BIN)/lint-imports --no-logo ../../pyproject.toml
 
 gpu: .venv/installed-dev
 	$(BIN)/python -m pytest -m cuda

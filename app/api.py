@@ -6,15 +6,15 @@ from fastapi.middleware.gzip import GZipMiddleware
 from fastapi.security import HTTPBearer
 from fastapi_offline import FastAPIOffline
 
-from app import problems
-from app.metrics import Metrics
-from app.middleware.body import JsonBody
-from app.middleware.guard import Guard
-from app.middleware.observe import Observe
-from app.middleware.replay import Replay
-from app.routes import cities, jobs, operations, page, predictions, regions, robustness
-from app.service import Service
-from app.version import VERSION
+from . import problems
+from .metrics import Metrics
+from .middleware.body import JsonBody
+from .middleware.guard import Guard
+from .middleware.observe import Observe
+from .middleware.response_cache import Replay
+from .routes import cities, jobs, operations, page, predictions, regions, robustness
+from .service import Service
+from .version import VERSION
 
 DESCRIPTION = """\
 Region embeddings, predictions and robustness reports for a city.

@@ -4,9 +4,9 @@ import logging
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from model.checkpoint import Checkpoint, load_checkpoint
-from model.errors import EupasError, not_found
-from model.store import read_digest
+from eupas.model.errors import EupasError, not_found
+from eupas.model.storage.checkpoint import Checkpoint, load_checkpoint
+from eupas.model.storage.store import read_digest
 
 log = logging.getLogger(__name__)
 

@@ -1,6 +1,6 @@
 """Faults of the service, as opposed to those of a request."""
 
-from model.errors import EupasError
+from eupas.model.errors import EupasError
 
 
 class ServiceError(EupasError):

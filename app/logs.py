@@ -38,4 +38,4 @@ def configure(level: str, secrets: Sequence[str]) -> None:
     handler.setFormatter(JsonFormatter(secrets))
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.captureWarnings(True)
-    logging.getLogger("app").setLevel(level.upper())
+    logging.getLogger(__package__).setLevel(level.upper())

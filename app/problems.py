@@ -7,8 +7,9 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from app.schemas.service import FieldFault, Problem
-from model.errors import EupasError
+from eupas.model.errors import EupasError
+
+from .schemas.service import FieldFault, Problem
 
 MEDIA_TYPE = "application/problem+json"
 _MAX_FAULTS = 20

@@ -13,12 +13,13 @@ from pathlib import Path
 
 import uvicorn
 
-from app import logs
-from app.api import create_app
-from app.jobs.records import KINDS
-from app.service import Service, open_service
-from app.settings import MAX_WAIT_SECONDS, ServiceSettings, is_loopback
-from model.errors import EupasError
+from eupas.model.errors import EupasError
+
+from . import logs
+from .api import create_app
+from .jobs.records import KINDS
+from .service import Service, open_service
+from .settings import MAX_WAIT_SECONDS, ServiceSettings, is_loopback
 
 log = logging.getLogger(__name__)
 

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from threading import Event, Thread
 
-from app.catalog import Catalog
-from app.errors import UnavailableError
-from app.jobs.board import Board
-from app.jobs.dispatch import Dispatcher
-from app.jobs.memory import MemoryBackend
-from app.jobs.records import KINDS, Kind, WorkerState, queue_name
-from app.schemas.service import Readiness
-from app.settings import ServiceSettings
+from .catalog import Catalog
+from .errors import UnavailableError
+from .jobs.dispatch import Dispatcher
+from .jobs.memory import MemoryBackend
+from .jobs.records import KINDS, Kind, WorkerState, queue_name
+from .jobs.store import Board
+from .schemas.service import Readiness
+from .settings import ServiceSettings
 
 _ALIVE_SECONDS = 5
 
@@ -77,14 +77,14 @@ def open_service(folders: Sequence[Path], settings: ServiceSettings) -> Iterator
     boards, worker, closed = [], None, Event()
     # Torch and the Redis client are slow to import, so each loads only where it is used.
     if settings.redis_url:
-        from app.jobs.redis_backend import RedisBackend
+        from .jobs.redis_backend import RedisBackend
 
         boards.append(
             Board(RedisBackend(settings.redis_url.get_secret_value(), settings), settings)
         )
     if settings.worker:
-        from app.jobs.engine import Engine
-        from app.jobs.worker import Worker
+        from .jobs.models import Engine
+        from .jobs.worker import Worker
 
         boards.append(Board(MemoryBackend(settings), settings))
         engine = Engine(settings.device)

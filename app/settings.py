@@ -8,8 +8,8 @@ from urllib.parse import unquote, urlsplit
 from pydantic import Field, SecretStr, ValidationError, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from model.errors import EupasError
-from model.settings import Device
+from eupas.model.errors import EupasError
+from eupas.model.settings import Device
 
 MAX_WAIT_SECONDS = 10
 MAX_BODY_BYTES = 4 * 2**20

@@ -10,18 +10,19 @@ from sklearn.cluster import KMeans
 from sklearn.preprocessing import normalize
 
 from benchmarks.accuracy_report import draw_chart, print_report
-from benchmarks.probes import BASELINES, PROBES, probe
+from benchmarks.embeddings import BASELINES, REGRESSORS, regress
 from benchmarks.variants import Figures, Jobs, Only, over_seeds, settings_of
 from eupas.commands.cities import Mirror
-from model.arrays import Array
-from model.city import City
-from model.clustering import cluster
-from model.devices import pick_device
-from model.scores import Evaluation, agreement, score
-from model.settings import MODELS, Device
-from training.benchmark_cities import fetch_city
-from training.folds import random_folds
-from training.trainer import train
+from eupas.model.analysis.clustering import cluster
+from eupas.model.analysis.scores import agreement, score
+from eupas.model.arrays import Array
+from eupas.model.data.city import City
+from eupas.model.devices import pick_device
+from eupas.model.schemas.evaluation import Evaluation
+from eupas.model.settings import MODELS, Device
+from eupas.training.datasets.benchmarks import fetch_city
+from eupas.training.evaluate.folds import random_folds
+from eupas.training.fit.trainer import train
 
 K = 12
 RESHUFFLED = "eupas, shuffled folds"
@@ -57,8 +58,8 @@ def served_figures(evaluation: Evaluation) -> Figures:
 
 def embedding_figures(city: City, embeddings: Array) -> Figures:
     figures: Figures = {
-        (kind, name): score(y, probe(kind, embeddings, y, fold)).mae
-        for kind in PROBES
+        (kind, name): score(y, regress(kind, embeddings, y, fold)).mae
+        for kind in REGRESSORS
         for (name, y), fold in zip(city.targets.items(), random_folds(city).T, strict=True)
     }
     if city.districts:

@@ -8,7 +8,7 @@ import matplotlib.pyplot as plt
 from benchmarks.markdown import print_table
 from benchmarks.published import PUBLISHED
 from benchmarks.variants import Rows, number, spread
-from model.arrays import Floats
+from eupas.model.arrays import Floats
 
 TARGETS = {"crime": "Crime", "checkin": "Check-in", "service_calls": "Service calls"}
 PLAIN = {"ridge": "plain ridge", "neighbours_mean": "neighbours' mean", "mean": "mean"}

@@ -11,20 +11,20 @@ import torch
 import typer
 
 from benchmarks.markdown import print_table
-from model.attacks.push import push
-from model.attacks.report import report
-from model.checkpoint import load_checkpoint
-from model.city import TRIPS
-from model.devices import pick_device
-from model.explanation import explain
-from model.land_use import land_use
-from model.predictor import Predictor
-from model.questions.explanation import ExplanationRequest
-from model.questions.land_use import LandUseRequest
-from model.questions.prediction import Edit, PredictRequest
-from model.questions.robustness import FgsmRequest, NoiseRequest, PgdRequest, PushRequest
-from model.scenario import simulate
-from model.settings import Device
+from eupas.model.analysis.explanation import explain
+from eupas.model.analysis.land_use import land_use
+from eupas.model.analysis.scenario import simulate
+from eupas.model.attacks.push import push
+from eupas.model.attacks.report import report
+from eupas.model.data.city import TRIPS
+from eupas.model.devices import pick_device
+from eupas.model.predictor import Predictor
+from eupas.model.schemas.explanation import ExplanationRequest
+from eupas.model.schemas.land_use import LandUseRequest
+from eupas.model.schemas.prediction import Edit, PredictRequest
+from eupas.model.schemas.robustness import FgsmRequest, NoiseRequest, PgdRequest, PushRequest
+from eupas.model.settings import Device
+from eupas.model.storage.checkpoint import load_checkpoint
 
 
 def main(

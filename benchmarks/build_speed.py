@@ -18,7 +18,7 @@ import shapely
 
 from benchmarks.commands import cost, eupas
 from benchmarks.markdown import print_table
-from model.city_format import load_city
+from eupas.model.storage.city import load_city
 
 WEST, SOUTH, SIZE = -74.2, 40.5, 0.4
 CHUNK = 250_000

@@ -8,12 +8,12 @@ import torch
 import typer
 
 from benchmarks.markdown import print_table
-from model.city import City
-from model.city_format import load_city
-from model.devices import pick_device
-from model.settings import Device, Settings, settings_for
-from training.synthetic import generate_city
-from training.trainer import train
+from eupas.model.data.city import City
+from eupas.model.devices import pick_device
+from eupas.model.settings import Device, Settings, settings_for
+from eupas.model.storage.city import load_city
+from eupas.training.datasets.synthetic import generate_city
+from eupas.training.fit.trainer import train
 
 _SKIPPED = 10
 """Epochs that pay for warming up and for capturing the CUDA graph."""

@@ -8,7 +8,7 @@ import pyarrow.csv
 import shapely
 import typer
 
-from training.synthetic import generate_city
+from eupas.training.datasets.synthetic import generate_city
 
 
 def main(folder: Path, regions: int, seed: int) -> None:

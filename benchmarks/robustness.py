@@ -10,15 +10,14 @@ from scipy.sparse import coo_array
 
 from benchmarks.markdown import print_table
 from benchmarks.variants import Figures, Jobs, Only, Rows, over_seeds, settings_of, spread
-from model.attacks.noise import PAPER_SHARES, poisson_noise
-from model.attacks.report import report
-from model.attacks.scope import Scope
-from model.city import City
-from model.city_format import load_city
-from model.counts import Counts
-from model.devices import pick_device
-from model.predictor import Predictor
-from model.questions.robustness import (
+from eupas.model.attacks.noise import PAPER_SHARES, poisson_noise
+from eupas.model.attacks.report import report
+from eupas.model.attacks.scope import Scope
+from eupas.model.data.city import City
+from eupas.model.data.counts import Counts
+from eupas.model.devices import pick_device
+from eupas.model.predictor import Predictor
+from eupas.model.schemas.robustness import (
     LAND_USE,
     FgsmRequest,
     NoiseRequest,
@@ -26,8 +25,9 @@ from model.questions.robustness import (
     ReportRequest,
     target_tasks,
 )
-from model.settings import ABLATIONS, Device, Settings
-from training.trainer import train
+from eupas.model.settings import ABLATIONS, Device, Settings
+from eupas.model.storage.city import load_city
+from eupas.training.fit.trainer import train
 
 PAPER = "eupas-paper"
 LABELS = [

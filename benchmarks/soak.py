@@ -19,7 +19,7 @@ import psutil
 
 from benchmarks.markdown import print_table
 from benchmarks.read_speed import generated_checkpoint
-from model.checkpoint import load_checkpoint, save_checkpoint
+from eupas.model.storage.checkpoint import load_checkpoint, save_checkpoint
 from tests import servers
 
 CLIENTS = 4

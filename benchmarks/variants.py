@@ -8,8 +8,8 @@ import numpy as np
 import typer
 from joblib import Parallel, delayed
 
-from model.arrays import Floats
-from model.settings import Settings, settings_for
+from eupas.model.arrays import Floats
+from eupas.model.settings import Settings, settings_for
 
 Figures = dict[Hashable, float]
 Rows = dict[str, dict[Hashable, Floats]]

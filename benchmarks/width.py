@@ -12,7 +12,7 @@ import typer
 from benchmarks.commands import cost, eupas
 from benchmarks.markdown import print_table
 from eupas import Client
-from model.questions.robustness import FgsmRequest, NoiseRequest, PgdRequest, PushRequest
+from eupas.model.schemas.robustness import FgsmRequest, NoiseRequest, PgdRequest, PushRequest
 from tests import servers
 
 SCENARIO = [{"region_id": 17, "table": "pois", "category": "bar", "add": 10}]

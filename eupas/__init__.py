@@ -4,12 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from eupas.client import Client
-    from eupas.client_frames import to_frame
-    from eupas.client_http import ApiError
-    from model.errors import EupasError
-    from model.questions.prediction import Edit
-    from model.questions.robustness import FgsmRequest, NoiseRequest, PgdRequest, PushRequest
+    from eupas.client.frames import to_frame
+    from eupas.client.http import ApiError
+    from eupas.client.methods import Client
+    from eupas.model.errors import EupasError
+    from eupas.model.schemas.prediction import Edit
+    from eupas.model.schemas.robustness import FgsmRequest, NoiseRequest, PgdRequest, PushRequest
 
 __all__ = [
     "ApiError",
@@ -24,11 +24,11 @@ __all__ = [
 ]
 
 _HOMES = {
-    "ApiError": "eupas.client_http",
-    "Client": "eupas.client",
-    "Edit": "model.questions.prediction",
-    "EupasError": "model.errors",
-    "to_frame": "eupas.client_frames",
+    "ApiError": "eupas.client.http",
+    "Client": "eupas.client.methods",
+    "Edit": "eupas.model.schemas.prediction",
+    "EupasError": "eupas.model.errors",
+    "to_frame": "eupas.client.frames",
 }
 
 
@@ -36,4 +36,4 @@ def __getattr__(name: str) -> object:
     """Names load on first use, since the command line imports this package and must start fast."""
     if name not in __all__:
         raise AttributeError(f"module 'eupas' has no attribute {name!r}")
-    return getattr(import_module(_HOMES.get(name, "model.questions.robustness")), name)
+    return getattr(import_module(_HOMES.get(name, "eupas.model.schemas.robustness")), name)

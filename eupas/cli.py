@@ -6,7 +6,7 @@ import sys
 import typer
 
 from eupas.commands import attack, build, cities, demo, export, serve, train
-from model.errors import EupasError
+from eupas.model.errors import EupasError
 
 cli = typer.Typer(
     help="Learn a vector for each region of a city, and serve predictions from it.",

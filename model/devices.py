@@ -2,8 +2,8 @@
 
 import torch
 
-from model.errors import EupasError
-from model.settings import Device
+from .errors import EupasError
+from .settings import Device
 
 
 def pick_device(name: Device) -> torch.device:

@@ -6,18 +6,18 @@ from typing import Self
 import torch
 from torch import Tensor, nn
 
-from model.checkpoint import Checkpoint
-from model.city import City
-from model.counts import Counts
-from model.encoding import FIRST_TABLE
-from model.eupas_encoder import EupasEncoder
-from model.features import Features
-from model.frozen import Frozen, restore
-from model.graphs import Graphs, Relations
-from model.head import Heads
-from model.kernels import EMBEDDING
-from model.mvure_encoder import MvureEncoder
-from model.settings import Settings
+from .data.city import City
+from .data.counts import Counts
+from .encoders.encoding import FIRST_TABLE
+from .encoders.eupas import EupasEncoder
+from .encoders.mvure import MvureEncoder
+from .features.graphs import Graphs, Relations
+from .features.groups import Features
+from .features.scalers import Frozen, restore
+from .heads.gaussian_process import Heads
+from .heads.kernels import EMBEDDING
+from .settings import Settings
+from .storage.checkpoint import Checkpoint
 
 EMBEDDING_NORM = 2.0
 """Root mean square length. It suits a ridge regression at its usual penalty of 1."""

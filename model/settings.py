@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from model.errors import EupasError, not_found, suggest
+from .errors import EupasError, not_found, suggest
 
 Device = Literal["auto", "cpu", "cuda"]
 MAX_CLUSTERS = 200

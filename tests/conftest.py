@@ -2,13 +2,13 @@ import pytest
 import torch
 from hypothesis import settings
 
-from model.checkpoint import load_checkpoint, save_checkpoint
-from model.predictor import Predictor
-from model.settings import settings_for
+from eupas.model.predictor import Predictor
+from eupas.model.settings import settings_for
+from eupas.model.storage.checkpoint import load_checkpoint, save_checkpoint
+from eupas.training.datasets.benchmarks import fetch_city
+from eupas.training.datasets.synthetic import generate_city
+from eupas.training.fit.trainer import train
 from tests import needs
-from training.benchmark_cities import fetch_city
-from training.synthetic import generate_city
-from training.trainer import train
 
 CPU = torch.device("cpu")
 

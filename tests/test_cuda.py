@@ -4,18 +4,18 @@ import numpy as np
 import pytest
 import torch
 
-from app.errors import ServiceError
-from app.jobs.engine import Engine
-from app.jobs.records import Task
-from model.checkpoint import load_checkpoint, save_checkpoint
-from model.predictor import Predictor
-from model.questions.robustness import PgdRequest
-from model.settings import settings_for
+from eupas.app.errors import ServiceError
+from eupas.app.jobs.models import Engine
+from eupas.app.jobs.records import Task
+from eupas.model.predictor import Predictor
+from eupas.model.schemas.robustness import PgdRequest
+from eupas.model.settings import settings_for
+from eupas.model.storage.checkpoint import load_checkpoint, save_checkpoint
+from eupas.training.datasets.synthetic import generate_city
+from eupas.training.fit import encoder
+from eupas.training.fit.trainer import train
 from tests import servers
 from tests.conftest import CPU
-from training import encoder_training
-from training.synthetic import generate_city
-from training.trainer import train
 
 pytestmark = pytest.mark.cuda
 CUDA = torch.device("cuda")
@@ -39,7 +39,7 @@ def test_a_cpu_checkpoint_answers_the_same_on_the_gpu(checkpoint, on_gpu):
 )
 def test_given_the_same_draws_both_devices_train_the_same_model(model, regions, exact, monkeypatch):
     city, settings = generate_city(regions), settings_for(model, epochs=15, exact_regions=exact)
-    monkeypatch.setattr(encoder_training, "_captured", lambda step, generator: step)
+    monkeypatch.setattr(encoder, "_captured", lambda step, generator: step)
     real = {"rand": torch.rand, "randn": torch.randn}
 
     def trained(on):
@@ -71,7 +71,7 @@ def test_a_gpu_checkpoint_answers_the_same_on_the_cpu(regions, exact, tmp_path):
 def test_the_captured_step_trains_as_the_eager_one(city, model, monkeypatch):
     settings = settings_for(model, epochs=15)
     captured = train(city, settings, CUDA)
-    monkeypatch.setattr(encoder_training, "_captured", lambda step, generator: step)
+    monkeypatch.setattr(encoder, "_captured", lambda step, generator: step)
     np.testing.assert_allclose(
         captured.embeddings, train(city, settings, CUDA).embeddings, atol=0.01
     )

@@ -13,11 +13,11 @@ import pyogrio.raw
 import pyogrio.util
 import shapely
 
-from model.arrays import Ints
-from model.checkpoint import Checkpoint
-from model.city import City
-from model.clustering import cluster
-from model.errors import EupasError, not_found
+from eupas.model.analysis.clustering import cluster
+from eupas.model.arrays import Ints
+from eupas.model.data.city import City
+from eupas.model.errors import EupasError, not_found
+from eupas.model.storage.checkpoint import Checkpoint
 
 CSV_POINT = "_WKT_point_EPSG_4326"
 """A CSV file has nowhere else to state a CRS, and GDAL reads one from a column named like this."""

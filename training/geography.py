@@ -4,8 +4,8 @@ import numpy as np
 import shapely
 from pyproj import Proj
 
-from model.arrays import Array
-from model.city import Geography
+from eupas.model.arrays import Array
+from eupas.model.data.city import Geography
 
 BORDER_GAP_KM = 0.005
 """Polygons this close are neighbours: borders drawn twice rarely share their vertices."""

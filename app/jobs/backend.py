@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
-from app.jobs.records import Job, Task, WorkerState
+from .records import Job, Task, WorkerState
 
 IDLE_SECONDS = 0.5
 

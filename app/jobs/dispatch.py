@@ -5,12 +5,13 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from app.errors import UnavailableError
-from app.jobs.board import Board, Snapshot
-from app.jobs.records import Kind, Task
-from model.checkpoint import Checkpoint
-from model.errors import NotFoundError
-from model.questions.base import Request
+from eupas.model.errors import NotFoundError
+from eupas.model.schemas.base import Request
+from eupas.model.storage.checkpoint import Checkpoint
+
+from ..errors import UnavailableError
+from .records import Kind, Task
+from .store import Board, Snapshot
 
 _VANISHED = (
     "It has expired, or was lost when Redis or the service restarted. Send the request again."

@@ -7,9 +7,9 @@ from threading import Condition
 
 from cachetools import TTLCache
 
-from app.jobs.backend import IDLE_SECONDS, Change, HandBackError
-from app.jobs.records import Job, Task, WorkerState
-from app.settings import ServiceSettings
+from ..settings import ServiceSettings
+from .backend import IDLE_SECONDS, Change, HandBackError
+from .records import Job, Task, WorkerState
 
 _MAX_ENDED_JOBS = 10_000
 

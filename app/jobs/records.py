@@ -6,10 +6,11 @@ from typing import Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict
 
-from app import logs
-from app.schemas.service import Problem, Status
-from app.version import CODE_VERSION
-from model.questions.base import Request
+from eupas.model.schemas.base import Request
+
+from .. import logs
+from ..schemas.service import Problem, Status
+from ..version import CODE_VERSION
 
 Kind = Literal["scenario", "explanation", "clusters", "attack", "push"]
 KINDS: tuple[Kind, ...] = get_args(Kind)

@@ -7,11 +7,11 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from app.jobs.backend import Change
-from app.jobs.records import Job, Task, WorkerState
-from app.jobs.redis_link import RedisLink
-from app.jobs.redis_queue import RedisQueue
-from app.settings import ServiceSettings
+from ..settings import ServiceSettings
+from .backend import Change
+from .records import Job, Task, WorkerState
+from .redis_link import RedisLink
+from .redis_queue import RedisQueue
 
 _RESULT, _JOB, _ACTIVE = "eupas:result:", "eupas:job:", "eupas:active:"
 _RESULT_ORDER, _WRITTEN, _WORKERS = "eupas:results", "eupas:written", "eupas:workers"

@@ -10,8 +10,8 @@ from redis import Redis, RedisError
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from app.errors import UnavailableError
-from app.jobs.backend import IDLE_SECONDS
+from ..errors import UnavailableError
+from .backend import IDLE_SECONDS
 
 log = logging.getLogger(__name__)
 

@@ -11,9 +11,9 @@ from threading import get_ident
 from dramatiq import Message
 from dramatiq.brokers.redis import MAINTENANCE_SCALE, RedisBroker
 
-from app.jobs.backend import IDLE_SECONDS, HandBackError
-from app.jobs.records import Task
-from app.jobs.redis_link import RedisLink
+from .backend import IDLE_SECONDS, HandBackError
+from .records import Task
+from .redis_link import RedisLink
 
 TAKEOVER_SECONDS = 5
 """A worker that is silent for this long loses its tasks."""

@@ -10,14 +10,14 @@ from contextlib import suppress
 from functools import partial
 from threading import Event, Thread
 
-from app import logs
-from app.catalog import Catalog
-from app.errors import UnavailableError
-from app.jobs.attempt import Attempt
-from app.jobs.backend import IDLE_SECONDS, HandBackError
-from app.jobs.board import Board
-from app.jobs.engine import Engine
-from app.jobs.records import KINDS, Ending, Kind, Task, WorkerState, queue_name
+from .. import logs
+from ..catalog import Catalog
+from ..errors import UnavailableError
+from .backend import IDLE_SECONDS, HandBackError
+from .execution import Attempt
+from .models import Engine
+from .records import KINDS, Ending, Kind, Task, WorkerState, queue_name
+from .store import Board
 
 log = logging.getLogger(__name__)
 

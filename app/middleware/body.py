@@ -7,10 +7,10 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from app import problems
-from app.errors import ServiceError
-from app.schemas.service import Problem
-from app.settings import MAX_BODY_BYTES
+from .. import problems
+from ..errors import ServiceError
+from ..schemas.service import Problem
+from ..settings import MAX_BODY_BYTES
 
 BODY = "eupas.body"
 """The key of the body in the ASGI scope."""

@@ -6,9 +6,9 @@ import re
 
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from app import problems
-from app.schemas.service import Problem
-from app.settings import ServiceSettings, is_loopback
+from .. import problems
+from ..schemas.service import Problem
+from ..settings import ServiceSettings, is_loopback
 
 PUBLIC_PATHS = frozenset({"/", "/docs", "/openapi.json", "/healthz", "/readyz", "/favicon.ico"})
 PUBLIC_FOLDERS = ("/page/", "/docs/")

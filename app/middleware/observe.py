@@ -8,9 +8,9 @@ from time import perf_counter
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from app import logs, problems
-from app.metrics import Metrics
-from app.schemas.service import Problem
+from .. import logs, problems
+from ..metrics import Metrics
+from ..schemas.service import Problem
 
 log = logging.getLogger(__name__)
 

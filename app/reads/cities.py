@@ -1,10 +1,11 @@
 """The list of cities and the model card."""
 
-from app.schemas.cities import CitySummary, ModelCard
-from app.version import CODE_VERSION
-from model.checkpoint import Checkpoint
-from model.city import TRIPS
-from model.questions.prediction import DIRECTIONS
+from eupas.model.data.city import TRIPS
+from eupas.model.schemas.cities import CitySummary, ModelCard
+from eupas.model.schemas.prediction import DIRECTIONS
+from eupas.model.storage.checkpoint import Checkpoint
+
+from ..version import CODE_VERSION
 
 LIMITS = (
     "Recorded crime reflects reporting and policing as well as what happens. A prediction of it "

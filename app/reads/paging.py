@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from app.schemas.regions import Page
+from eupas.model.schemas.regions import Page
 
 
 @dataclass(frozen=True)

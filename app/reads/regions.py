@@ -7,12 +7,13 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from cachetools import cached
 
-from app.reads.paging import Window
-from app.schemas.regions import Embedding, EmbeddingPage, Region, RegionDetail, RegionPage
-from model.arrays import Floats
-from model.checkpoint import Checkpoint
-from model.city import TRIPS, City
-from model.questions.prediction import DIRECTIONS
+from eupas.model.arrays import Floats
+from eupas.model.data.city import TRIPS, City
+from eupas.model.schemas.prediction import DIRECTIONS
+from eupas.model.schemas.regions import Embedding, EmbeddingPage, Region, RegionDetail, RegionPage
+from eupas.model.storage.checkpoint import Checkpoint
+
+from .paging import Window
 
 
 def region_page(city: City, window: Window, search: str | None) -> RegionPage:

@@ -6,12 +6,13 @@ import numpy as np
 import shapely
 from cachetools import cached
 
-from app.reads.paging import Window
-from app.schemas.regions import Feature, FeatureCollection, Label
-from app.splice import splice
-from model.arrays import Array
-from model.city import City, Geography
-from model.errors import NotFoundError
+from eupas.model.arrays import Array
+from eupas.model.data.city import City, Geography
+from eupas.model.errors import NotFoundError
+from eupas.model.schemas.regions import Feature, FeatureCollection, Label
+
+from ..raw_json import splice
+from .paging import Window
 
 _LARGE_VERTICES = 50
 _TOLERANCE = 0.005

@@ -2,9 +2,10 @@
 
 from fastapi import APIRouter, Response
 
-from app.reads.cities import model_card, summary
-from app.routes.context import JSON, Selected, TheService, validators
-from app.schemas.cities import Cities, ModelCard
+from eupas.model.schemas.cities import Cities, ModelCard
+
+from ..reads.cities import model_card, summary
+from .context import JSON, Selected, TheService, validators
 
 router = APIRouter(tags=["Model"])
 

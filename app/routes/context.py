@@ -6,20 +6,21 @@ from typing import Annotated, Any
 from fastapi import Depends, Path, Query, Request, Response
 from pydantic import BaseModel
 
-from app import problems
-from app.jobs.records import Kind
-from app.middleware.replay import Repeatable
-from app.schemas.service import JobStatus
-from app.service import Service
-from app.settings import MAX_WAIT_SECONDS
-from app.version import CODE_VERSION
-from model.checkpoint import Checkpoint
-from model.city import City
-from model.errors import EupasError
-from model.questions.base import Name
-from model.questions.base import Request as Question
-from model.questions.prediction import PredictBody
-from model.questions.robustness import PgdRequest, PushRequest
+from eupas.model.data.city import City
+from eupas.model.errors import EupasError
+from eupas.model.schemas.base import Name
+from eupas.model.schemas.base import Request as Question
+from eupas.model.schemas.prediction import PredictBody
+from eupas.model.schemas.robustness import PgdRequest, PushRequest
+from eupas.model.storage.checkpoint import Checkpoint
+
+from .. import problems
+from ..jobs.records import Kind
+from ..middleware.response_cache import Repeatable
+from ..schemas.service import JobStatus
+from ..service import Service
+from ..settings import MAX_WAIT_SECONDS
+from ..version import CODE_VERSION
 
 JSON = "application/json"
 _BODY_FIELDS = {*PredictBody.model_fields, *PgdRequest.model_fields, *PushRequest.model_fields}

@@ -4,10 +4,10 @@ from typing import Annotated
 
 from fastapi import APIRouter, Path, Response
 
-from app.jobs.board import Snapshot
-from app.routes.context import JSON, TheService, Wait
-from app.schemas.service import JobStatus
-from app.splice import splice
+from ..jobs.store import Snapshot
+from ..raw_json import splice
+from ..schemas.service import JobStatus
+from .context import JSON, TheService, Wait
 
 JobInPath = Annotated[str, Path(max_length=100, description="The `id` in a 202 answer.")]
 

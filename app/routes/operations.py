@@ -6,9 +6,9 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
-from app.errors import UnavailableError
-from app.routes.context import TheService
-from app.schemas.service import Health, Readiness
+from ..errors import UnavailableError
+from ..schemas.service import Health, Readiness
+from .context import TheService
 
 router = APIRouter(tags=["Operations"])
 

@@ -5,11 +5,12 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from fastapi.concurrency import run_in_threadpool
 
-from app.routes.context import ACCEPTED, Selected, TargetInPath, Wait
-from model.predictions import outliers, predict
-from model.questions.land_use import LandUse, LandUseRequest
-from model.questions.prediction import PredictBody, Predictions, PredictRequest
-from model.settings import MAX_CLUSTERS
+from eupas.model.analysis.predictions import outliers, predict
+from eupas.model.schemas.land_use import LandUse, LandUseRequest
+from eupas.model.schemas.prediction import PredictBody, Predictions, PredictRequest
+from eupas.model.settings import MAX_CLUSTERS
+
+from .context import ACCEPTED, Selected, TargetInPath, Wait
 
 _EVERY_REGION = PredictBody()
 _QUICK_REGIONS = 250

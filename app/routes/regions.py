@@ -5,20 +5,21 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import JSONResponse
 
-from app.reads import regions, shapes
-from app.reads.paging import Window
-from app.routes.context import ACCEPTED, RegionInPath, Selected, Wait
-from app.schemas.regions import (
+from eupas.model.analysis.similarity import similar
+from eupas.model.schemas.base import Name
+from eupas.model.schemas.explanation import Explanation, ExplanationRequest
+from eupas.model.schemas.regions import (
     Embedding,
     EmbeddingPage,
     FeatureCollection,
     RegionDetail,
     RegionPage,
 )
-from model.questions.base import Name
-from model.questions.explanation import Explanation, ExplanationRequest
-from model.questions.similarity import MAX_SIMILAR, SimilarRegions, SimilarRequest
-from model.similarity import similar
+from eupas.model.schemas.similarity import MAX_SIMILAR, SimilarRegions, SimilarRequest
+
+from ..reads import regions, shapes
+from ..reads.paging import Window
+from .context import ACCEPTED, RegionInPath, Selected, Wait
 
 GEOJSON = "application/geo+json"
 

@@ -2,9 +2,10 @@
 
 from fastapi import APIRouter, Response
 
-from app.routes.context import ACCEPTED, Selected, Wait
-from model.questions.report import PushReport, Report
-from model.questions.robustness import FgsmRequest, NoiseRequest, PgdRequest, PushRequest
+from eupas.model.schemas.report import PushReport, Report
+from eupas.model.schemas.robustness import FgsmRequest, NoiseRequest, PgdRequest, PushRequest
+
+from .context import ACCEPTED, Selected, Wait
 
 router = APIRouter(prefix="/robustness", tags=["Robustness"], responses=ACCEPTED)
 

@@ -1,1 +1,1 @@
-"""The answers that the service adds to those of `model.questions`. None loads torch."""
+"""The answers that the service adds to those of `eupas.model.questions`. None loads torch."""

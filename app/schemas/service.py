@@ -6,13 +6,14 @@ from typing import Literal, Self
 
 from pydantic import Field
 
-from app.errors import ServiceError
-from model.errors import EupasError, NotFoundError
-from model.questions.base import Message
-from model.questions.explanation import Explanation
-from model.questions.land_use import LandUse
-from model.questions.prediction import Predictions
-from model.questions.report import PushReport, Report
+from eupas.model.errors import EupasError, NotFoundError
+from eupas.model.schemas.base import Message
+from eupas.model.schemas.explanation import Explanation
+from eupas.model.schemas.land_use import LandUse
+from eupas.model.schemas.prediction import Predictions
+from eupas.model.schemas.report import PushReport, Report
+
+from ..errors import ServiceError
 
 Status = Literal["queued", "running", "done", "failed", "cancelled"]
 

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from eupas.commands.options import AsJson, Checkpoint, Device
-from eupas.startup import lasting_imports
+from eupas.commands.startup import lasting_imports
 
 
 def attack(
@@ -46,9 +46,9 @@ def attack(
     as_json: AsJson = False,
 ) -> None:
     """Measure how far noisy or tampered counts can move the answers."""
-    from eupas import attack_io
-    from eupas.terminal import progress_bar
-    from model.checkpoint import load_checkpoint
+    from eupas.commands import attack_io
+    from eupas.model.storage.checkpoint import load_checkpoint
+    from eupas.reports.terminal import progress_bar
 
     request = attack_io.request_from(
         method,
@@ -71,11 +71,11 @@ def attack(
 
     # After the checks, so that a mistake is reported without the wait for torch.
     with lasting_imports():
-        from model.attacks import push as pushing
-        from model.attacks.report import report
-        from model.devices import pick_device
-        from model.predictor import Predictor
-        from model.questions.robustness import PushRequest
+        from eupas.model.attacks import push as pushing
+        from eupas.model.attacks.report import report
+        from eupas.model.devices import pick_device
+        from eupas.model.predictor import Predictor
+        from eupas.model.schemas.robustness import PushRequest
 
     predictor = Predictor.restore(loaded, pick_device(device))
     with progress_bar(f"Testing {loaded.city.name}") as progress:

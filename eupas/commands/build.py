@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from model.errors import EupasError
+from eupas.model.errors import EupasError
 
 
 def init(
@@ -39,7 +39,7 @@ def init(
         _named("--target", target),
     )
 
-    from training.ingest.guess.draft import Files, draft
+    from eupas.training.ingest.guess.draft import Files, draft
 
     files = Files(regions, trips, tables, targets, districts, h3, crs, encoding)
     written = draft(files, output.parent, name)
@@ -58,11 +58,11 @@ def build(
     as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
 ) -> None:
     """Build a city from the files that a city.toml names, and report on every row."""
-    from eupas.terminal import progress_bar
-    from model import store
-    from model.city_format import save_city
-    from training.ingest.build import build_city
-    from training.ingest.report import Report
+    from eupas.model.storage import store
+    from eupas.model.storage.city import save_city
+    from eupas.reports.terminal import progress_bar
+    from eupas.training.ingest.build import build_city
+    from eupas.training.ingest.report import Report
 
     store.check_destination(output, "city")
     with progress_bar("Building") as progress:

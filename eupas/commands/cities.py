@@ -20,8 +20,8 @@ def fetch(
     mirror: Mirror = None,
 ) -> None:
     """Download a benchmark city."""
-    from model.city_format import save_city
-    from training.benchmark_cities import fetch_city
+    from eupas.model.storage.city import save_city
+    from eupas.training.datasets.benchmarks import fetch_city
 
     city = fetch_city(name, mirror)
     save_city(city, output)
@@ -34,8 +34,8 @@ def generate(
     seed: Annotated[int, typer.Option(min=0)] = 0,
 ) -> None:
     """Make up a synthetic city of any size."""
-    from model.city_format import save_city
-    from training.synthetic import generate_city
+    from eupas.model.storage.city import save_city
+    from eupas.training.datasets.synthetic import generate_city
 
     save_city(generate_city(regions, seed), output)
     typer.echo(f"Wrote a synthetic city of {regions} regions to {output}.")

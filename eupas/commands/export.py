@@ -22,8 +22,8 @@ def export(
     ] = False,
 ) -> None:
     """Write each region's predictions, intervals, cluster and embedding."""
-    from model.checkpoint import load_checkpoint
-    from training import export
+    from eupas.model.storage.checkpoint import load_checkpoint
+    from eupas.training import export
 
     loaded = load_checkpoint(checkpoint)
     export.export(loaded, output, k, contiguous)

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 DeviceName = Literal["auto", "cpu", "cuda"]
-"""As `model.settings.Device`, whose import of pydantic would slow `eupas --help`."""
+"""As `eupas.model.settings.Device`, whose import of pydantic would slow `eupas --help`."""
 DEVICE = typer.Option(help="Where the model runs. auto, the default, takes CUDA if there is one.")
 
 Checkpoint = Annotated[Path, typer.Argument(help="A folder from train.")]

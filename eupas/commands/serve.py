@@ -9,7 +9,7 @@ import typer
 from eupas.commands.options import DEVICE, DeviceName
 
 if TYPE_CHECKING:
-    from app.service import Service
+    from eupas.app.service import Service
 
 Checkpoints = Annotated[
     list[Path],
@@ -42,16 +42,16 @@ def serve(
 
 def worker(checkpoints: Checkpoints, redis: Redis = None, device: Device = None) -> None:
     """Compute the jobs that `eupas serve --redis` queues."""
-    from app.run import run_worker
-    from app.settings import ServiceSettings
+    from eupas.app.run import run_worker
+    from eupas.app.settings import ServiceSettings
 
     run_worker(checkpoints, ServiceSettings.load(redis_url=redis, device=device, worker=True))
 
 
 def serve_folders(folders: Sequence[Path], **options: object) -> None:
     """Serve until stopped. `options` are fields of ServiceSettings, and None leaves one unset."""
-    from app.run import run_api
-    from app.settings import ServiceSettings
+    from eupas.app.run import run_api
+    from eupas.app.settings import ServiceSettings
 
     run_api(folders, ServiceSettings.load(**options), on_ready=_greet)
 

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from eupas.commands.options import AsJson, Checkpoint, Device
-from eupas.startup import lasting_imports
+from eupas.commands.startup import lasting_imports
 
 
 def train(
@@ -27,12 +27,12 @@ def train(
     ] = None,
 ) -> None:
     """Learn the embeddings and a head for every target."""
-    from eupas.evaluation_tables import print_summary
-    from eupas.terminal import progress_bar
-    from model import store
-    from model.checkpoint import save_checkpoint
-    from model.city_format import load_city
-    from model.settings import settings_for
+    from eupas.model.settings import settings_for
+    from eupas.model.storage import store
+    from eupas.model.storage.checkpoint import save_checkpoint
+    from eupas.model.storage.city import load_city
+    from eupas.reports.evaluation import print_summary
+    from eupas.reports.terminal import progress_bar
 
     overrides = dict(change.partition("=")[::2] for change in changes or [])
     settings = settings_for(model, **{"seed": seed, "epochs": epochs, **overrides})
@@ -41,8 +41,8 @@ def train(
 
     # After the checks, so that a mistake is reported without the wait for torch.
     with lasting_imports():
-        from model.devices import pick_device
-        from training import trainer
+        from eupas.model.devices import pick_device
+        from eupas.training.fit import trainer
 
     chosen = pick_device(device)
     with progress_bar(f"Training {model} on {loaded.name} ({chosen})") as progress:
@@ -57,8 +57,8 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Show held-out accuracy beside plain baselines."""
-    from eupas.evaluation_tables import print_evaluation
-    from model.checkpoint import load_checkpoint
+    from eupas.model.storage.checkpoint import load_checkpoint
+    from eupas.reports.evaluation import print_evaluation
 
     loaded = load_checkpoint(checkpoint)
     if as_json:

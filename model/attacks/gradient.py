@@ -7,39 +7,43 @@ from itertools import chain
 import torch
 from torch import Tensor
 
-from model.attacks.descent import Climber, Iterate
-from model.attacks.lab import Finding, Lab, worst
-from model.attacks.tasks import TargetTask, Task
-from model.questions.robustness import FgsmRequest, PgdRequest
+from ..schemas.robustness import FgsmRequest, PgdRequest
+from .evaluator import Evaluator, Finding, worst
+from .pgd import Iterate, SignGradient
+from .tasks import TargetTask, Task
 
 CURVE = (0, 0.25, 0.5, 2)
 """The curve's other points, as multiples of the requested epsilon."""
 
 
-def gradient_findings(lab: Lab, task: Task, request: FgsmRequest | PgdRequest) -> list[Finding]:
+def gradient_findings(
+    evaluator: Evaluator, task: Task, request: FgsmRequest | PgdRequest
+) -> list[Finding]:
     """One finding for each epsilon of the curve, in rising order.
 
     PGD is judged at every point at which FGSM is, so it is never the weaker. A point that lies
     within one budget lies within every larger one, so the curve never turns back.
     """
 
-    def climber(epsilon: float) -> Climber:
-        return Climber(lab.answer, lab.scope.budget(epsilon, request.slack), task.losses)
+    def attack(epsilon: float) -> SignGradient:
+        return SignGradient(
+            evaluator.answer, evaluator.scope.budget(epsilon, request.slack), task.losses
+        )
 
     def finding(epsilon: float, iterate: Iterate) -> Finding:
-        point = lab.scope.budget(epsilon, request.slack).at(iterate.position)
-        return Finding("gradient", epsilon, point, lab.judge(task, point, iterate.answer))
+        point = evaluator.scope.budget(epsilon, request.slack).at(iterate.position)
+        return Finding("gradient", epsilon, point, evaluator.assess(task, point, iterate.answer))
 
-    main = climber(request.epsilon)
+    main = attack(request.epsilon)
     fgsm = main.fgsm()
     finalists = list(_finalists(main, task, fgsm, request))
-    found = [Finding("gradient", 0, lab.scope.clean, task.clean)]
+    found = [Finding("gradient", 0, evaluator.scope.clean, task.clean)]
     found += [finding(request.epsilon, iterate) for iterate in finalists]
     epsilons = sorted({request.epsilon * factor for factor in (1, *CURVE)})
     for epsilon in epsilons:
         if epsilon == request.epsilon or epsilon == request.slack == 0:
             continue
-        other = climber(epsilon)
+        other = attack(epsilon)
         found.append(finding(epsilon, other.at(fgsm)))
         if isinstance(request, PgdRequest):
             # The best position of the full attack is a good start, so a short run will do.
@@ -54,35 +58,35 @@ def gradient_findings(lab: Lab, task: Task, request: FgsmRequest | PgdRequest) -
 
 
 def _finalists(
-    climber: Climber, task: Task, fgsm: Tensor, request: FgsmRequest | PgdRequest
+    attack: SignGradient, task: Task, fgsm: Tensor, request: FgsmRequest | PgdRequest
 ) -> Iterator[Iterate]:
     """FGSM's point, then for PGD the best iterate of each run."""
     if isinstance(request, FgsmRequest):
-        yield climber.at(fgsm)
+        yield attack.at(fgsm)
         return
-    run = climber.iterates(fgsm, request.steps - 1, request.step_size)
+    run = attack.iterates(fgsm, request.steps - 1, request.step_size)
     yield (first := next(run))
-    yield (best := climber.best(chain([first], run)))
+    yield (best := attack.best(chain([first], run)))
     if isinstance(task, TargetTask):
-        yield climber.best(_other_sides(climber, task, best, request))
-    yield from climber.restarts(request)
+        yield attack.best(_other_sides(attack, task, best, request))
+    yield from attack.restarts(request)
 
 
 def _other_sides(
-    climber: Climber, task: TargetTask, best: Iterate, request: PgdRequest
+    attack: SignGradient, task: TargetTask, best: Iterate, request: PgdRequest
 ) -> Iterator[Iterate]:
     """A run in which each region errs on whichever side it can be driven further.
 
     The gradient only deepens an error on its present side. Driving every prediction up, and then
     down, shows which regions have more room on the other one.
     """
-    up = replace(climber, loss=task.residuals).fgsm()
-    extremes = [climber.at(up), climber.at(-up)]
+    up = replace(attack, loss=task.residuals).fgsm()
+    extremes = [attack.at(up), attack.at(-up)]
     yield from extremes
     reached = torch.stack([task.residuals(iterate.answer) for iterate in (best, *extremes)])
     sides = reached.gather(0, reached.abs().argmax(dim=0, keepdim=True))[0].sign()
-    start = replace(climber, loss=lambda answer: sides * task.residuals(answer)).fgsm()
-    yield from climber.iterates(start, request.steps // 2, request.step_size)
+    start = replace(attack, loss=lambda answer: sides * task.residuals(answer)).fgsm()
+    yield from attack.iterates(start, request.steps // 2, request.step_size)
 
 
 def planned_passes(task: Task, request: FgsmRequest | PgdRequest) -> int:

@@ -5,11 +5,11 @@ from collections.abc import Callable
 import torch
 from torch import Generator, Tensor
 
-from model.attacks.lab import Finding, Lab
-from model.attacks.scope import Scope
-from model.attacks.tasks import Task
-from model.questions.report import Source
-from model.questions.robustness import NoiseRequest
+from ..schemas.report import Source
+from ..schemas.robustness import NoiseRequest
+from .evaluator import Evaluator, Finding
+from .scope import Scope
+from .tasks import Task
 
 PAPER_SHARES = (0.1, 0.3, 0.9)
 
@@ -38,14 +38,17 @@ def noise_shares(request: NoiseRequest) -> list[float]:
     return sorted({0, request.epsilon, *PAPER_SHARES})
 
 
-def noise_findings(lab: Lab, tasks: list[Task], request: NoiseRequest) -> dict[Task, list[Finding]]:
+def noise_findings(
+    evaluator: Evaluator, tasks: list[Task], request: NoiseRequest
+) -> dict[Task, list[Finding]]:
     found: dict[Task, list[Finding]] = {task: [] for task in tasks}
     for source, fault in FAULTS.items():
         for share in noise_shares(request):
             generator = Generator().manual_seed(request.seed)
             points = (
-                fault(lab.scope, share, generator) for _ in range(request.steps if share else 1)
+                fault(evaluator.scope, share, generator)
+                for _ in range(request.steps if share else 1)
             )
-            for task, finding in lab.worst_of(points, tasks, source, share).items():
+            for task, finding in evaluator.worst_of(points, tasks, source, share).items():
                 found[task].append(finding)
     return found

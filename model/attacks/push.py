@@ -4,16 +4,16 @@ from itertools import chain
 
 from torch import Generator
 
-from model.attacks.descent import Climber
-from model.attacks.lab import Lab
-from model.attacks.scope import Scope
-from model.attacks.wording import heading
-from model.checkpoint import Checkpoint
-from model.predictor import Predictor
-from model.probe import Probe
-from model.questions.base import Progress, no_progress
-from model.questions.report import PushRange, PushReport
-from model.questions.robustness import PushRequest
+from ..predictor import Predictor
+from ..schemas.base import Progress, no_progress
+from ..schemas.report import PushRange, PushReport
+from ..schemas.robustness import PushRequest
+from ..storage.checkpoint import Checkpoint
+from ..trained import TrainedModel
+from .evaluator import Evaluator
+from .pgd import SignGradient
+from .scope import Scope
+from .wording import heading
 
 
 def push(
@@ -28,15 +28,15 @@ def push(
     scope = Scope.of(city, predictor.counts, request.tables, [request.region_id], phantoms)
     targets = dict.fromkeys(request.targets or city.targets)
     passes = 2 * len(targets) * (request.steps + 1) * (request.restarts + 1)
-    lab = Lab(Probe(checkpoint, predictor), scope, progress, passes)
+    evaluator = Evaluator(TrainedModel(checkpoint, predictor), scope, progress, passes)
     ranges = {}
     for target in targets:
         cell = city.row(request.region_id), city.target_column(target)
         prediction = float(checkpoint.prediction[cell])
         ranges[target] = PushRange(
             prediction=prediction,
-            lowest=min(prediction, _furthest(lab, request, cell, -1)),
-            highest=max(prediction, _furthest(lab, request, cell, 1)),
+            lowest=min(prediction, _furthest(evaluator, request, cell, -1)),
+            highest=max(prediction, _furthest(evaluator, request, cell, 1)),
         )
     progress(1)
     return PushReport(
@@ -47,9 +47,11 @@ def push(
     )
 
 
-def _furthest(lab: Lab, request: PushRequest, cell: tuple[int, int], side: int) -> float:
-    budget = lab.scope.budget(request.epsilon, request.slack)
-    climber = Climber(lab.answer, budget, lambda answer: side * answer.prediction[cell])
-    run = climber.iterates(climber.fgsm(), request.steps - 1, request.step_size)
-    best = climber.best(chain(run, climber.restarts(request)))
-    return float(lab.probe.outcome(best.answer).prediction[cell])
+def _furthest(
+    evaluator: Evaluator, request: PushRequest, cell: tuple[int, int], side: int
+) -> float:
+    budget = evaluator.scope.budget(request.epsilon, request.slack)
+    attack = SignGradient(evaluator.answer, budget, lambda answer: side * answer.prediction[cell])
+    run = attack.iterates(attack.fgsm(), request.steps - 1, request.step_size)
+    best = attack.best(chain(run, attack.restarts(request)))
+    return float(evaluator.model.outcome(best.answer).prediction[cell])

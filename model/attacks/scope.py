@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import torch
 from torch import Generator, Tensor
 
-from model.city import TRIPS, City
-from model.counts import Counts
-from model.probe import with_pairs
+from ..data.city import TRIPS, City
+from ..data.counts import Counts
+from ..trained import with_pairs
 
 MAX_PHANTOM_PAIRS = 250_000
 MIN_PHANTOM_PARTNERS = 16

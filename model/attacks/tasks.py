@@ -8,16 +8,16 @@ from scipy.optimize import linear_sum_assignment
 from torch import Tensor
 from torch.nn.functional import normalize, one_hot
 
-from model.arrays import Array, Floats
-from model.clustering import cluster, unit_rows
-from model.predictor import Answer
-from model.probe import Outcome, Probe
-from model.questions.report import LandUseScores, Metric, Metrics
-from model.scores import agreement, score
+from ..analysis.clustering import cluster, unit_rows
+from ..analysis.scores import agreement, score
+from ..arrays import Array, Floats
+from ..predictor import Answer
+from ..schemas.report import LandUseScores, Metric, Metrics
+from ..trained import Outcome, TrainedModel
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Assessment:
     metrics: Metrics
     harm: float
     """Larger is worse."""
@@ -29,15 +29,15 @@ class Verdict:
 class TargetTask:
     """Raise the absolute error of one target, over the regions where it is known."""
 
-    def __init__(self, probe: Probe, target: str) -> None:
-        checkpoint = probe.checkpoint
+    def __init__(self, model: TrainedModel, target: str) -> None:
+        checkpoint = model.checkpoint
         self.target: str | None = target
         self.metric: Metric = "mae"
         self._column = checkpoint.city.target_column(target)
         self._observed = checkpoint.city.targets[target]
         self._stored = checkpoint.prediction[:, self._column]
-        self._truth = torch.tensor(self._observed, device=probe.clean.prediction.device)
-        self.clean = self.judge(Outcome(checkpoint.embeddings, checkpoint.prediction))
+        self._truth = torch.tensor(self._observed, device=model.clean.prediction.device)
+        self.clean = self.assess(Outcome(checkpoint.embeddings, checkpoint.prediction))
 
     def residuals(self, answer: Answer) -> Tensor:
         """[N], zero where the target is unknown."""
@@ -46,33 +46,35 @@ class TargetTask:
     def losses(self, answer: Answer) -> Tensor:
         return self.residuals(answer).abs()
 
-    def judge(self, outcome: Outcome) -> Verdict:
+    def assess(self, outcome: Outcome) -> Assessment:
         predicted = outcome.prediction[:, self._column]
         scores = score(self._observed, predicted)
-        return Verdict(scores, scores.mae, predicted, predicted - self._stored)
+        return Assessment(scores, scores.mae, predicted, predicted - self._stored)
 
 
 class LandUseTask:
     """Break up the clusters. Clustering has no gradient, so `losses` stands in for it."""
 
-    def __init__(self, probe: Probe, k: int | None) -> None:
-        self._city, embeddings = probe.checkpoint.city, probe.checkpoint.embeddings
+    def __init__(self, model: TrainedModel, k: int | None) -> None:
+        self._city, embeddings = model.checkpoint.city, model.checkpoint.embeddings
         self.target: str | None = None
         self.metric: Metric = "nmi" if self._city.districts else "nmi_to_clean"
         self._labels = cluster(embeddings, self._city, k)
         self._k = k or max(int(self._labels.max()) + 1, 2)
         self._unit = unit_rows(embeddings)
-        clean = probe.clean.embedding
+        clean = model.clean.embedding
         self._members = one_hot(torch.tensor(self._labels), self._k).to(clean)
         self._scale = self._margins(clean).abs().mean().clamp(min=1e-6) / 4
-        self.clean = self._verdict(self._labels, embeddings)
+        self.clean = self._assessment(self._labels, embeddings)
 
     def losses(self, answer: Answer) -> Tensor:
         """[N], a smooth count of the regions that lie nearer to another cluster than their own."""
         return torch.sigmoid(-self._margins(answer.embedding) / self._scale)
 
-    def judge(self, outcome: Outcome) -> Verdict:
-        return self._verdict(cluster(outcome.embeddings, self._city, self._k), outcome.embeddings)
+    def assess(self, outcome: Outcome) -> Assessment:
+        return self._assessment(
+            cluster(outcome.embeddings, self._city, self._k), outcome.embeddings
+        )
 
     def _margins(self, embedding: Tensor) -> Tensor:
         unit = normalize(embedding)
@@ -81,7 +83,7 @@ class LandUseTask:
         rival = nearness.masked_fill(self._members.bool(), -torch.inf).amax(dim=1)
         return (nearness * self._members).sum(dim=1) - rival
 
-    def _verdict(self, labels: Array, embeddings: Array) -> Verdict:
+    def _assessment(self, labels: Array, embeddings: Array) -> Assessment:
         to_clean = agreement(self._labels.tolist(), labels)
         reference = agreement(self._city.districts, labels) if self._city.districts else None
         scores = LandUseScores(
@@ -91,7 +93,7 @@ class LandUseTask:
             ari_to_clean=to_clean.ari,
         )
         shifts = np.linalg.norm(unit_rows(embeddings) - self._unit, axis=1)
-        return Verdict(scores, -(reference or to_clean).nmi, self._renamed(labels), shifts)
+        return Assessment(scores, -(reference or to_clean).nmi, self._renamed(labels), shifts)
 
     def _renamed(self, labels: Array) -> Array:
         """Each cluster under the number of the clean one that it overlaps most, one to one."""

@@ -1,11 +1,11 @@
 """The sentences of a report."""
 
-from model.attacks.audit import Evidence
-from model.attacks.scope import Scope
-from model.attacks.tasks import Verdict
-from model.checkpoint import Checkpoint
-from model.questions.report import Audit, Metric, figure
-from model.questions.robustness import NoiseRequest, PushRequest, ReportRequest
+from ..schemas.report import Metric, ReportHeader, figure
+from ..schemas.robustness import NoiseRequest, PushRequest, ReportRequest
+from ..storage.checkpoint import Checkpoint
+from .run import TaskResult
+from .scope import Scope
+from .tasks import Assessment
 
 _METRICS: dict[Metric, str] = {
     "mae": "MAE",
@@ -21,8 +21,10 @@ _SOURCES = {
 }
 
 
-def heading(checkpoint: Checkpoint, scope: Scope, request: ReportRequest | PushRequest) -> Audit:
-    return Audit(
+def heading(
+    checkpoint: Checkpoint, scope: Scope, request: ReportRequest | PushRequest
+) -> ReportHeader:
+    return ReportHeader(
         threat_model=_threat_model(scope, request),
         city=checkpoint.city.name,
         synthetic=checkpoint.city.synthetic,
@@ -31,20 +33,20 @@ def heading(checkpoint: Checkpoint, scope: Scope, request: ReportRequest | PushR
     )
 
 
-def summary(found: Evidence) -> str:
+def summary(found: TaskResult) -> str:
     metric, source = found.task.metric, found.attacked.source
 
-    def quoted(verdict: Verdict) -> str:
-        return figure(getattr(verdict.metrics, metric))
+    def quoted(assessment: Assessment) -> str:
+        return figure(getattr(assessment.metrics, metric))
 
     text = (
         f"{_METRICS[metric]} goes from {quoted(found.task.clean)} to "
-        f"{quoted(found.attacked.verdict)} under {_SOURCES[source]}."
+        f"{quoted(found.attacked.assessment)} under {_SOURCES[source]}."
     )
     if source in ("random", "search"):
         text += (
             f" The gradients are misleading: the gradient attack reached only "
-            f"{quoted(found.trials[0].verdict)}, so the control's figure is the one quoted."
+            f"{quoted(found.trials[0].assessment)}, so the control's figure is the one quoted."
         )
     return text
 

@@ -6,14 +6,14 @@ import pytest
 import torch
 from fastapi.testclient import TestClient
 
-from app.api import create_app
-from app.service import open_service
-from app.settings import ServiceSettings
-from model.checkpoint import save_checkpoint
-from model.settings import settings_for
+from eupas.app.api import create_app
+from eupas.app.service import open_service
+from eupas.app.settings import ServiceSettings
+from eupas.model.settings import settings_for
+from eupas.model.storage.checkpoint import save_checkpoint
+from eupas.training.fit.trainer import train
 from tests import servers
 from tests.app.faulty import misbehaving_report
-from training.trainer import train
 
 _DEFAULTS = {"wait_seconds": 10, "drain_seconds": 0.1, "device": "cpu"}
 
@@ -66,7 +66,7 @@ def open_api(checkpoint_dir):
 def gate(tmp_path, monkeypatch):
     """Makes attacks misbehave as tests/app/faulty.py says. Touch it to let the slow ones end."""
     monkeypatch.setenv("FAULTY_GATE", str(tmp_path / "gate"))
-    monkeypatch.setattr("app.jobs.engine.report", misbehaving_report)
+    monkeypatch.setattr("eupas.app.jobs.models.report", misbehaving_report)
     return tmp_path / "gate"
 
 

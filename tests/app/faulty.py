@@ -7,9 +7,9 @@ from pathlib import Path
 
 import torch
 
-from app.jobs import engine
+from eupas.app.jobs import models
 from eupas.cli import main
-from model.attacks.report import report
+from eupas.model.attacks.report import report
 
 MODULE = "tests.app.faulty"
 KILLS, EXHAUSTS_MEMORY, EXHAUSTS_CUDA, BUG, STUCK = range(901, 906)
@@ -41,5 +41,5 @@ def misbehaving_report(checkpoint, predictor, request, progress):
 
 
 if __name__ == "__main__":
-    engine.report = misbehaving_report
+    models.report = misbehaving_report
     main()

@@ -2,9 +2,9 @@ import shutil
 
 import pytest
 
-from app.catalog import Catalog
-from model.checkpoint import load_checkpoint, save_checkpoint
-from model.errors import EupasError
+from eupas.app.catalog import Catalog
+from eupas.model.errors import EupasError
+from eupas.model.storage.checkpoint import load_checkpoint, save_checkpoint
 from tests.app.calls import attack, running_attack
 from tests.app.faulty import SLOW
 from tests.servers import ended, eventually
@@ -48,7 +48,7 @@ def test_weights_that_do_not_load_leave_the_old_checkpoint(folder, checkpoint, o
 def test_a_replaced_checkpoint_finishes_its_jobs_and_is_then_freed(
     folder, checkpoint, retrained_dir, open_api, gate, monkeypatch
 ):
-    monkeypatch.setattr("app.jobs.worker._RETIRE_SECONDS", 0)
+    monkeypatch.setattr("eupas.app.jobs.worker._RETIRE_SECONDS", 0)
     api = open_api(folder, reload_seconds=0.05)
     etag = api.get("/regions/1/embedding").headers["ETag"]
     running_attack(api, SLOW)

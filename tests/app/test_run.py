@@ -7,9 +7,9 @@ import sys
 
 import pytest
 
-from app.run import run_api, run_worker
-from app.settings import ServiceSettings
-from model.errors import EupasError
+from eupas.app.run import run_api, run_worker
+from eupas.app.settings import ServiceSettings
+from eupas.model.errors import EupasError
 from tests import servers
 from tests.app.calls import problem, scenario
 

@@ -3,8 +3,8 @@ from dataclasses import replace
 
 import shapely
 
-from app.reads.paging import Window
-from app.reads.shapes import geojson
+from eupas.app.reads.paging import Window
+from eupas.app.reads.shapes import geojson
 
 
 def test_a_large_shape_is_simplified_unless_asked_for_exactly(city):

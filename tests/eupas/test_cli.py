@@ -9,7 +9,7 @@ import httpx
 import numpy as np
 import pytest
 
-from model import store
+from eupas.model.storage import store
 from tests import needs, servers
 
 
@@ -102,4 +102,4 @@ def test_the_demo_runs_from_the_built_wheel_outside_the_checkout(tmp_path):
             assert len(http.post("/predict/crime").json()["predictions"]) == 200
             assert http.get("/model").json()["synthetic"]
             assert "<html" in http.get("/").text
-    assert (site / "training" / "benchmark_files.toml").is_file()
+    assert (site / "eupas/training/datasets/benchmarks.toml").is_file()

@@ -7,18 +7,19 @@ from pathlib import Path
 
 import numpy as np
 
-from model.city import MIN_REGIONS, TRIPS, City, Table
-from model.errors import EupasError
-from training.geography import measure
-from training.ingest.counts import read_table, read_trips
-from training.ingest.districts import read_districts
-from training.ingest.ledger import Ledger
-from training.ingest.regions import Regions, read_regions
-from training.ingest.report import InputReport, Report
-from training.ingest.scan import Job
-from training.ingest.sources import data_paths
-from training.ingest.spec import DISTRICTS, Source, load_spec
-from training.ingest.targets import read_target
+from eupas.model.data.city import MIN_REGIONS, TRIPS, City, Table
+from eupas.model.errors import EupasError
+
+from ..geography import measure
+from .readers.sources import data_paths
+from .report import InputReport, Report
+from .scan import Job
+from .sections.counts import read_table, read_trips
+from .sections.districts import read_districts
+from .sections.regions import Regions, read_regions
+from .sections.targets import read_target
+from .spec import DISTRICTS, Source, load_spec
+from .tally import Ledger
 
 
 def build_city(path: Path, progress: Callable[[float], None] = lambda share: None) -> City:

@@ -1,6 +1,6 @@
 """Sizes past which a build is refused."""
 
-from model.errors import EupasError
+from eupas.model.errors import EupasError
 
 MAX_REGIONS = 250_000
 MAX_CATEGORIES = 20_000

@@ -7,18 +7,19 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from model.arrays import Array, Floats, Ints
-from model.errors import EupasError
-from training.ingest.cells import Cells, unreadable
-from training.ingest.filters import Filter
-from training.ingest.formats.sheet import Sheet
-from training.ingest.ledger import MISSING, OUTSIDE, Ledger
-from training.ingest.matrix import open_matrix
-from training.ingest.places import Placer
-from training.ingest.regions import Regions
-from training.ingest.report import listed
-from training.ingest.sources import data_paths, open_path
-from training.ingest.spec import Place, Source, TripsSpec
+from eupas.model.arrays import Array, Floats, Ints
+from eupas.model.errors import EupasError
+
+from .parsing.cells import Cells, unreadable
+from .parsing.filters import Filter
+from .readers.sheet import Sheet
+from .readers.sources import data_paths, open_path
+from .report import listed
+from .sections.matrix import open_matrix
+from .sections.regions import Regions
+from .spatial.places import Placer
+from .spec import Place, Source, TripsSpec
+from .tally import MISSING, OUTSIDE, Ledger
 
 _TOLERATED_SHARE, _TOLERATED_ROWS = 0.05, 3
 """Unreadable cells past both are a misread column, not a few typing errors or a footer."""

@@ -22,9 +22,10 @@ from pydantic import (
 from pyproj import CRS
 from pyproj.exceptions import CRSError
 
-from model.city import TRIPS
-from model.errors import EupasError, suggest
-from training.ingest.text import clean
+from eupas.model.data.city import TRIPS
+from eupas.model.errors import EupasError, suggest
+
+from .parsing.text import clean
 
 DISTRICTS = "districts"
 GEOMETRY = "geometry"

@@ -5,7 +5,7 @@ from threading import Event
 
 import numpy as np
 
-from model.checkpoint import load_checkpoint, save_checkpoint
+from eupas.model.storage.checkpoint import load_checkpoint, save_checkpoint
 from tests import servers
 from tests.app import faulty
 from tests.app.calls import attack, metric, scenario

@@ -1,7 +1,7 @@
 import time
 
-from app.jobs.board import MAX_ATTEMPTS
-from app.jobs.redis_queue import TAKEOVER_SECONDS
+from eupas.app.jobs.redis_queue import TAKEOVER_SECONDS
+from eupas.app.jobs.store import MAX_ATTEMPTS
 from tests.app import faulty
 from tests.app.calls import attack, metric, problem, running_attack, scenario
 from tests.app.faulty import SLOW

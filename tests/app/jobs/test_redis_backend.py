@@ -2,12 +2,12 @@ import json
 
 import pytest
 
-from app.errors import UnavailableError
-from app.jobs.board import Board
-from app.jobs.records import Task
-from app.jobs.redis_backend import RedisBackend
-from app.settings import ServiceSettings
-from model.questions.land_use import LandUseRequest
+from eupas.app.errors import UnavailableError
+from eupas.app.jobs.records import Task
+from eupas.app.jobs.redis_backend import RedisBackend
+from eupas.app.jobs.store import Board
+from eupas.app.settings import ServiceSettings
+from eupas.model.schemas.land_use import LandUseRequest
 from tests.app.calls import attack
 from tests.servers import ended, eventually
 
@@ -31,7 +31,7 @@ def test_the_key_depends_on_checkpoint_code_and_request(monkeypatch):
         return Task.of(digest, "clusters", LandUseRequest(k=k)).key
 
     keys = {key(), key(), key(digest="b"), key(k=4)}
-    monkeypatch.setattr("app.jobs.records.CODE_VERSION", "next")
+    monkeypatch.setattr("eupas.app.jobs.records.CODE_VERSION", "next")
     assert len(keys | {key()}) == 4
 
 
@@ -42,7 +42,7 @@ def test_a_job_that_never_reached_the_queue_does_not_stay_pending(redis, monkeyp
     board = Board(backend_on(redis), ServiceSettings.load())
     task = Task.of("a", "clusters", LandUseRequest())
     with monkeypatch.context() as patch, pytest.raises(UnavailableError):
-        patch.setattr("app.jobs.board._SENDING_SECONDS", 0.1)
+        patch.setattr("eupas.app.jobs.store._SENDING_SECONDS", 0.1)
         patch.setattr(board.backend, "send", fail)
         board.submit(task)
     eventually(lambda: board.look(task.key).status.status == "failed")

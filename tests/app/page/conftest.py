@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 import torch
 
-from model.checkpoint import save_checkpoint
-from model.settings import settings_for
+from eupas.model.settings import settings_for
+from eupas.model.storage.checkpoint import save_checkpoint
+from eupas.training.datasets.synthetic import generate_city
+from eupas.training.fit.trainer import train
+from eupas.training.ingest.report import InputReport, Report
 from tests.app.page.awkward import awkward
 from tests.app.page.browser import chromium, watched_page
 from tests.servers import serve
-from training.ingest.report import InputReport, Report
-from training.synthetic import generate_city
-from training.trainer import train
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from playwright.sync_api import expect
 
-from model.checkpoint import save_checkpoint
+from eupas.model.storage.checkpoint import save_checkpoint
 from tests.app.page import actions as do
 from tests.app.page.browser import watched_page
 from tests.servers import eventually, serve

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from model.questions.prediction import PredictRequest
-from model.scenario import simulate
+from eupas.model.analysis.scenario import simulate
+from eupas.model.schemas.prediction import PredictRequest
 from tests.app.calls import scenario
 from tests.servers import finished
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import shapely
 
-from app.schemas.regions import FeatureCollection
+from eupas.model.schemas.regions import FeatureCollection
 from tests.app.calls import problem
 
 

@@ -9,16 +9,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.sparse import coo_array
 
-from model.attacks.audit import audit
-from model.attacks.report import report
-from model.city import TRIPS
-from model.clustering import cluster
-from model.counts import Counts
-from model.probe import Probe
-from model.questions.prediction import Edit, PredictRequest
-from model.questions.robustness import FgsmRequest, NoiseRequest, PgdRequest
-from model.scenario import simulate
-from model.scores import agreement, score
+from eupas.model.analysis.clustering import cluster
+from eupas.model.analysis.scenario import simulate
+from eupas.model.analysis.scores import agreement, score
+from eupas.model.attacks.report import report
+from eupas.model.attacks.run import run_attacks
+from eupas.model.data.city import TRIPS
+from eupas.model.data.counts import Counts
+from eupas.model.schemas.prediction import Edit, PredictRequest
+from eupas.model.schemas.robustness import FgsmRequest, NoiseRequest, PgdRequest
+from eupas.model.trained import TrainedModel
 
 GRADIENT_ATTACKS = [FgsmRequest, PgdRequest]
 ATTACKS = [*GRADIENT_ATTACKS, NoiseRequest]
@@ -44,8 +44,8 @@ def test_no_attack_leaves_its_budget_or_scope(
     noise = kind is NoiseRequest
     size = {"epsilon": min(epsilon, 1)} if noise else {"epsilon": epsilon, "slack": slack}
     request = kind(tasks=["crime"], tables=tables, region_ids=rows, **size)
-    scope, evidence = audit(Probe(checkpoint, predictor), request)
-    found, clean = evidence["crime"], dense(predictor.counts)
+    scope, results = run_attacks(TrainedModel(checkpoint, predictor), request)
+    found, clean = results["crime"], dense(predictor.counts)
     chosen = np.isin(range(60), rows or range(60))
     for finding in [found.attacked, *found.trials, *found.curve, *found.tables.values()]:
         for name, values in dense(scope.counts_at(finding.point)).items():
@@ -91,9 +91,9 @@ def test_a_large_budget_breaks_the_model(checkpoint, predictor):
 
 @pytest.mark.parametrize("question", [PgdRequest(slack=1, k=5), NoiseRequest(epsilon=0.5, k=5)])
 def test_the_attacked_counts_give_the_reported_figure(checkpoint, predictor, city, question):
-    scope, evidence = audit(Probe(checkpoint, predictor), question)
+    scope, results = run_attacks(TrainedModel(checkpoint, predictor), question)
     for name, task in report(checkpoint, predictor, question).tasks.items():
-        counts = dense(scope.counts_at(evidence[name].attacked.point))
+        counts = dense(scope.counts_at(results[name].attacked.point))
         tables = {key: replace(table, counts=counts[key]) for key, table in city.tables.items()}
         tampered = replace(city, trips=coo_array(counts[TRIPS]).tocsr(), tables=tables)
         answer = predictor(Counts.of(tampered, torch.device("cpu")))
@@ -138,9 +138,9 @@ def test_no_scenario_within_the_budget_beats_pgd(checkpoint, predictor, city):
 
 def test_slack_adds_trips_and_places_where_there_were_none(checkpoint, predictor):
     request = FgsmRequest(epsilon=0, slack=1, tasks=["crime"])
-    scope, evidence = audit(Probe(checkpoint, predictor), request)
+    scope, results = run_attacks(TrainedModel(checkpoint, predictor), request)
     clean, attacked = (
         dense(predictor.counts),
-        dense(scope.counts_at(evidence["crime"].attacked.point)),
+        dense(scope.counts_at(results["crime"].attacked.point)),
     )
     assert all(attacked[name][clean[name] == 0].max() == 1 for name in (TRIPS, "pois"))

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 import torch
 
-from model.attacks.push import push
-from model.attacks.report import report
-from model.predictor import Answer
-from model.questions.robustness import FgsmRequest, PgdRequest, PushRequest
+from eupas.model.attacks.push import push
+from eupas.model.attacks.report import report
+from eupas.model.predictor import Answer
+from eupas.model.schemas.robustness import FgsmRequest, PgdRequest, PushRequest
 
 
 class Linear(torch.nn.Module):

@@ -5,17 +5,17 @@ import numpy as np
 import pytest
 import torch
 
-from model.attacks import scope as scopes
-from model.attacks.noise import lost_records, poisson_noise
-from model.attacks.push import push
-from model.attacks.report import report
-from model.predictor import Predictor
-from model.questions.prediction import Edit, PredictRequest
-from model.questions.report import Report
-from model.questions.robustness import FgsmRequest, NoiseRequest, PgdRequest, PushRequest
-from model.scenario import simulate
-from model.settings import settings_for
-from training.trainer import train
+from eupas.model.analysis.scenario import simulate
+from eupas.model.attacks import scope as scopes
+from eupas.model.attacks.noise import lost_records, poisson_noise
+from eupas.model.attacks.push import push
+from eupas.model.attacks.report import report
+from eupas.model.predictor import Predictor
+from eupas.model.schemas.prediction import Edit, PredictRequest
+from eupas.model.schemas.report import Report
+from eupas.model.schemas.robustness import FgsmRequest, NoiseRequest, PgdRequest, PushRequest
+from eupas.model.settings import settings_for
+from eupas.training.fit.trainer import train
 
 CPU = torch.device("cpu")
 

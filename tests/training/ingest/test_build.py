@@ -6,7 +6,11 @@ import numpy as np
 import pytest
 import shapely
 
-from model.city_format import save_city
+from eupas.model.storage.city import save_city
+from eupas.training.ingest import limits
+from eupas.training.ingest.build import build_city
+from eupas.training.ingest.readers import delimited
+from eupas.training.ingest.sections import counts
 from tests.training.ingest.town import (
     BY_POINT,
     IDS,
@@ -19,9 +23,6 @@ from tests.training.ingest.town import (
     refused,
     square,
 )
-from training.ingest import counts, limits
-from training.ingest.build import build_city
-from training.ingest.formats import delimited
 
 EVENTS = 'path = "y.csv"\nplace = "area"\n'
 VALUES = EVENTS + 'value = "v"\n'

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 import shapely
 
-from model.errors import EupasError
-from training.ingest.build import build_city
+from eupas.model.errors import EupasError
+from eupas.training.ingest.build import build_city
 
 WEST, SOUTH, SIDE = -87.75, 41.75, 1 / 64
 IDS = range(1, 13)

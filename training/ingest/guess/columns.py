@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from training.ingest.dates import parse_days
-from training.ingest.guess.sample import Column
-from training.ingest.guess.section import Option
-from training.ingest.text import bare
+from ..parsing.dates import parse_days
+from ..parsing.text import bare
+from .sample import Column
+from .section import Option
 
 CATEGORY = (
     r"\w*categor\w*|cat|kategorie|fclass|amenity|facility|landuse|offen[cs]e|naics|primary",

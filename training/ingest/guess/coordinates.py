@@ -10,10 +10,11 @@ from pyproj.database import query_crs_info
 from pyproj.enums import PJType
 from pyproj.exceptions import ProjError
 
-from model.arrays import Floats
-from training.ingest.guess.sample import Column
-from training.ingest.locator import Locator
-from training.ingest.shapes import to_degrees
+from eupas.model.arrays import Floats
+
+from ..spatial.locator import Locator
+from ..spatial.shapes import to_degrees
+from .sample import Column
 
 _EAST = r"longitude?|long|lng|lon|easting|east|rechtswert|x"
 _NORTH = r"latitude?|lat|northing|north|hochwert|y"

@@ -7,22 +7,17 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from model.errors import EupasError
-from training.ingest.features import polygon_column
-from training.ingest.guess.inputs import (
-    is_matrix,
-    write_districts,
-    write_table,
-    write_target,
-    write_trips,
-)
-from training.ingest.guess.places import Reading, readings
-from training.ingest.guess.regions import id_and_name, lacks_header
-from training.ingest.guess.sample import Sample, take_sample, without_header
-from training.ingest.guess.section import Option, Section, toml, toml_key
-from training.ingest.regions import Regions, read_regions
-from training.ingest.spec import RegionsSpec, Source, explain
-from training.ingest.text import is_number
+from eupas.model.errors import EupasError
+
+from ..parsing.text import is_number
+from ..sections.regions import Regions, read_regions
+from ..spatial.areas import polygon_column
+from ..spec import RegionsSpec, Source, explain
+from .inputs import is_matrix, write_districts, write_table, write_target, write_trips
+from .places import Reading, readings
+from .regions import id_and_name, lacks_header
+from .sample import Sample, take_sample, without_header
+from .section import Option, Section, toml, toml_key
 
 _PREFACE = "# Paths are relative to this file. Read the lines marked CHECK, then run `eupas build`."
 

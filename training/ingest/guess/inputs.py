@@ -4,12 +4,12 @@ import re
 
 import numpy as np
 
-from training.ingest.guess import columns
-from training.ingest.guess.places import Reading, rivals
-from training.ingest.guess.sample import Column, Sample
-from training.ingest.guess.section import Option, Section, toml_key
-from training.ingest.regions import Regions
-from training.ingest.text import is_total
+from ..parsing.text import is_total
+from ..sections.regions import Regions
+from . import columns
+from .places import Reading, rivals
+from .sample import Column, Sample
+from .section import Option, Section, toml_key
 
 _NO_PLACE = "no column puts the rows in the regions. Is the file of this city?"
 

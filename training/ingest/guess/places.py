@@ -7,17 +7,18 @@ from typing import Literal
 import numpy as np
 import shapely
 
-from model.arrays import Ints
-from model.errors import EupasError
-from training.ingest.guess.coordinates import coordinate_pairs, fitting_crs
-from training.ingest.guess.regions import names_alike
-from training.ingest.guess.sample import Column, Sample
-from training.ingest.guess.section import Option
-from training.ingest.ledger import MISSING
-from training.ingest.places import Placer
-from training.ingest.regions import Regions
-from training.ingest.shapes import are_degrees, parse_pairs, parse_shapes
-from training.ingest.spec import Place
+from eupas.model.arrays import Ints
+from eupas.model.errors import EupasError
+
+from ..sections.regions import Regions
+from ..spatial.places import Placer
+from ..spatial.shapes import are_degrees, parse_pairs, parse_shapes
+from ..spec import Place
+from ..tally import MISSING
+from .coordinates import coordinate_pairs, fitting_crs
+from .regions import names_alike
+from .sample import Column, Sample
+from .section import Option
 
 End = Literal["origin", "destination"]
 

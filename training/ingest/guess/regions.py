@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from model.errors import EupasError
-from training.ingest.guess.sample import Column, Sample
-from training.ingest.ids import RegionIndex
-from training.ingest.text import bare, is_number, texts
+from eupas.model.errors import EupasError
+
+from ..parsing.ids import RegionIndex
+from ..parsing.text import bare, is_number, texts
+from .sample import Column, Sample
 
 _ID = r"\w*id|code?|codigo|cd|\w*num\w*|no|nr|key|fips|\w+cd|\w+code"
 _NAME = r"\w*name|nm|nom\w*|naam|label|title|zone|community|neighbou?rhood|barrio|bairro|quartier"

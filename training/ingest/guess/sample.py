@@ -10,17 +10,18 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from model.arrays import Floats
-from model.errors import EupasError
-from training.ingest.cells import Cells
-from training.ingest.formats.sheet import NotUtf8Error
-from training.ingest.guess.section import Option, Section
-from training.ingest.ledger import Ledger
-from training.ingest.numbers import parse_numbers
-from training.ingest.report import listed
-from training.ingest.sources import AmbiguousError, data_paths, open_path
-from training.ingest.spec import Source
-from training.ingest.text import bare, is_absent, texts
+from eupas.model.arrays import Floats
+from eupas.model.errors import EupasError
+
+from ..parsing.cells import Cells
+from ..parsing.numbers import parse_numbers
+from ..parsing.text import bare, is_absent, texts
+from ..readers.sheet import NotUtf8Error
+from ..readers.sources import AmbiguousError, data_paths, open_path
+from ..report import listed
+from ..spec import Source
+from ..tally import Ledger
+from .section import Option, Section
 
 _SAMPLE_ROWS = 5_000
 _ROW_NUMBER = r"(object|f|ogcf|g|cartodb|row)id\d*|index|unnamed\d*"

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from textwrap import wrap
 
-from training.ingest.text import clean
+from ..parsing.text import clean
 
 Value = str | int | list["Value"] | dict[str, "Value"]
 

@@ -1,0 +1,100 @@
+"""From the options of `eupas attack` to a request, and from its answer to the screen or a file."""
+
+from pathlib import Path
+
+from pydantic import ValidationError
+from rich.table import Column, Table
+
+from eupas.model.errors import EupasError
+from eupas.model.schemas.report import PushReport, Report, TaskReport, figure
+from eupas.model.schemas.robustness import (
+    FgsmRequest,
+    NoiseRequest,
+    PgdRequest,
+    PushRequest,
+    ReportRequest,
+)
+from eupas.model.storage.checkpoint import Checkpoint
+from eupas.reports.terminal import console
+
+_REQUESTS: dict[str, type[ReportRequest]] = {
+    "pgd": PgdRequest,
+    "fgsm": FgsmRequest,
+    "noise": NoiseRequest,
+}
+
+
+def request_from(method: str, push: str | None, **options: object) -> ReportRequest | PushRequest:
+    """Options that are None keep their defaults. A fault is named by its option."""
+    if push is not None and method != "pgd":
+        raise EupasError("--push always uses PGD. Leave --method out.")
+    kind = _REQUESTS[method] if push is None else PushRequest
+    renamed = {"task": "tasks" if push is None else "targets", "table": "tables"}
+    renamed |= {"region": "region_ids", "push": "region_id"}
+    given = {name: value for name, value in (options | {"push": push}).items() if value is not None}
+    try:
+        return kind.model_validate({renamed.get(name, name): given[name] for name in given})
+    except ValidationError as error:
+        fault = error.errors()[0]
+        if not fault["loc"]:
+            raise EupasError(str(fault["ctx"]["error"])) from None
+        name = next(name for name in given if renamed.get(name, name) == fault["loc"][0])
+        option = "--" + name.replace("_", "-")
+        if fault["type"] == "extra_forbidden":
+            mode = f"--method {method}" if push is None else "--push"
+            raise EupasError(f"{option} does not apply to {mode}. Leave it out.") from None
+        raise EupasError(f"{option}: {fault['msg']}.") from None
+
+
+def check_output(path: Path) -> None:
+    if path.suffix.lower() not in (".html", ".json") or path.is_dir():
+        raise EupasError(f"Cannot write {path}: name a file that ends in .html or .json.")
+    if not path.parent.is_dir():
+        raise EupasError(f"Cannot write {path}: there is no folder {path.parent}.")
+
+
+def write(result: Report | PushReport, checkpoint: Checkpoint, path: Path) -> None:
+    from eupas.reports.page import render
+
+    is_page = path.suffix.lower() == ".html"
+    text = render(result, checkpoint) if is_page else result.model_dump_json(indent=2)
+    path.write_text(text, encoding="utf-8")
+
+
+def show(result: Report | PushReport) -> None:
+    city = result.city + (" (generated, not a real place)" if result.synthetic else "")
+    parameters = result.parameters.model_dump(exclude_none=True, exclude={"region_ids"})
+    console.print(f"{city}, model {result.model}, checkpoint {result.checkpoint}", style="bold")
+    console.print(", ".join(f"{name} {value}" for name, value in parameters.items()))
+    console.print(result.threat_model)
+    if isinstance(result, Report):
+        for name, task in result.tasks.items():
+            _show_task(name, task)
+        return
+    table = _table("target", "lowest", "prediction", "highest")
+    for name, found in result.targets.items():
+        table.add_row(name, *map(figure, (found.lowest, found.prediction, found.highest)))
+    console.print("", table)
+
+
+def _show_task(name: str, task: TaskReport) -> None:
+    rows = [("clean", task.clean), ("attacked", task.attacked)]
+    rows += [(f"  {t.source} at {t.epsilon:g}", t.metrics) for t in task.trials if t.epsilon]
+    table = _table(name, *task.clean.model_dump(exclude_none=True))
+    for label, metrics in rows:
+        table.add_row(label, *map(figure, metrics.model_dump(exclude_none=True).values()))
+    console.print("", table, task.summary, sep="\n")
+    details = {
+        "By epsilon": [
+            f"{point.epsilon:g}: {figure(getattr(point.metrics, task.metric))}"
+            for point in task.curve
+        ],
+        "Damage": [f"{damage.table} {damage.share:.0%}" for damage in task.tables],
+        "Moved most": [f"{r.region_id} ({figure(r.shift)})" for r in task.most_moved[:5]],
+    }
+    for label, items in details.items():
+        console.print(f"{label}: {', '.join(items) or 'none'}")
+
+
+def _table(first: str, *figures: str) -> Table:
+    return Table(first, *(Column(name, justify="right") for name in figures), box=None)

@@ -1,0 +1,1 @@
+"""The answers to an analyst's questions, attacks apart."""

@@ -1,0 +1,67 @@
+"""Applies a scenario's edits to the counts, and flags those that deserve doubt."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import torch
+from torch import Tensor
+
+from ..data.city import TRIPS, City
+from ..data.counts import Counts
+from ..errors import EupasError
+from ..schemas.prediction import DIRECTIONS, Edit, Flag
+from ..trained import with_pairs
+
+MAX_COUNT = 1e15
+BUSIEST = 10
+
+
+def apply_edits(city: City, counts: Counts, edits: Sequence[Edit]) -> tuple[Counts, list[Flag]]:
+    """The edited counts, and a flag for each edit that removes more than there is."""
+    counts = replace(counts, values={name: v.clone() for name, v in counts.values.items()})
+    flags = []
+    for edit in edits:
+        if edit.table == TRIPS:
+            counts, cells, mix = _trip_cells(city, counts, edit)
+        else:
+            cells, mix = _table_cells(city, counts, edit)
+        values = counts.values[edit.table].view(-1)
+        present = values[cells].double() * (1 if edit.scale is None else edit.scale)
+        total, add = float(present.sum()), edit.add or 0
+        if total + add > MAX_COUNT:
+            raise EupasError(
+                f"The scenario takes {edit.table!r} in region {edit.region_id!r} past "
+                f"{MAX_COUNT:g}. Use a smaller `add` or `scale`."
+            )
+        if total + add < 0:
+            message = f"There were only {total:,.6g} to remove, so the count stops at zero."
+            flags.append(Flag(**edit.model_dump(exclude={"add", "scale"}), message=message))
+        shares = present if total else mix if mix.any() else torch.ones_like(mix)
+        values[cells] = (present + add * shares / shares.sum()).clamp(min=0).to(values.dtype)
+    return counts, flags
+
+
+def _table_cells(city: City, counts: Counts, edit: Edit) -> tuple[Tensor, Tensor]:
+    """The flat positions that an edit names, and the city's mix, for a region that has none."""
+    table, categories = counts.values[edit.table], city.tables[edit.table].categories
+    columns = torch.arange(len(categories), device=table.device)
+    if edit.category is not None:
+        columns = columns[[categories.index(edit.category)]]
+    return city.row(edit.region_id) * len(categories) + columns, table[:, columns].sum(dim=0)
+
+
+def _trip_cells(city: City, counts: Counts, edit: Edit) -> tuple[Counts, Tensor, Tensor]:
+    """As `_table_cells`. A region with no trips gains pairs to the city's busiest regions."""
+    row = city.row(edit.region_id)
+    ends = [end for end, name in enumerate(DIRECTIONS) if edit.category in (None, name)]
+
+    def cells() -> Tensor:
+        return (counts.pairs[ends] == row).any(dim=0).nonzero()[:, 0]
+
+    if not len(cells()):
+        busiest = torch.from_numpy(city.trips.sum(axis=0).argsort(kind="stable")[-BUSIEST:])
+        for end in ends:
+            pair = [torch.tensor(row), busiest]
+            counts = with_pairs(counts, pair[end], pair[1 - end], len(city))
+    found = cells()
+    return counts, found, counts.values[TRIPS][found]

@@ -1,0 +1,124 @@
+"""Splits a prediction among a region's counts, by integrated gradients.
+
+Sundararajan, Taly and Yan, "Axiomatic Attribution for Deep Networks", 2017.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import pad
+
+from ..arrays import Floats
+from ..data.city import TRIPS, City
+from ..data.counts import Counts
+from ..data.profiles import Profiles
+from ..predictor import Predictor
+from ..schemas.base import Progress, no_progress
+from ..schemas.explanation import Contribution, Explanation, ExplanationRequest, TableContribution
+from ..schemas.prediction import ASSOCIATION
+from ..storage.checkpoint import Checkpoint
+from ..trained import as_array, region_totals, with_pairs
+
+NODES = 6
+"""Gauss-Legendre nodes along the path from the baseline."""
+
+BASELINE = (
+    "The prediction for this same region, with the same neighbours, if it had the city's average "
+    "count of every category and the average trips to and from each other region."
+)
+
+
+def explain(
+    checkpoint: Checkpoint,
+    predictor: Predictor,
+    request: ExplanationRequest,
+    progress: Progress = no_progress,
+) -> Explanation:
+    city = checkpoint.city
+    row, column = city.row(request.region_id), city.target_column(request.target)
+    profiles = Profiles.of(city)
+    average = _averaged(city, predictor.counts, row)
+    parts, gap = _integrate(predictor, average, row, column, progress)
+    averages = as_array(region_totals(city, average)[row])
+    contributions = [
+        Contribution(
+            table=table,
+            category=category,
+            contribution=parts[c],
+            count=profiles.counts[row, c],
+            baseline_count=averages[c],
+        )
+        for c, (table, category) in enumerate(profiles.columns)
+    ]
+    tables = [
+        TableContribution(
+            table=name, contribution=sum(c.contribution for c in contributions if c.table == name)
+        )
+        for name in (TRIPS, *city.tables)
+    ]
+    prediction = float(checkpoint.prediction[row, column])
+    return Explanation(
+        region_id=request.region_id,
+        target=request.target,
+        prediction=prediction,
+        baseline=prediction - gap,
+        baseline_description=BASELINE,
+        contributions=sorted(contributions, key=lambda part: -abs(part.contribution)),
+        tables=sorted(tables, key=lambda part: -abs(part.contribution)),
+        note=ASSOCIATION,
+    )
+
+
+def _averaged(city: City, counts: Counts, row: int) -> Counts:
+    """The counts with one region made average, in its trips' other ends as in their number.
+
+    Scaling its own trips instead would make a quiet outskirt a hub unlike any in the city.
+    """
+    n, local = len(city), city.trips.diagonal()
+    everyone, region = torch.arange(n), torch.full((n,), row)
+    counts = with_pairs(counts, torch.cat([region, everyone]), torch.cat([everyone, region]), n)
+    values = {name: x.clone() for name, x in counts.values.items()}
+    leaves, arrives = counts.pairs == row
+    for end, mine in enumerate((leaves, arrives)):
+        mean = counts.trips.new_tensor((city.trips.sum(axis=end) - local) / (n - 1))
+        values[TRIPS][mine] = mean[counts.pairs[1 - end, mine]].clamp(min=0)
+    values[TRIPS][leaves & arrives] = local.mean()
+    for name in city.tables:
+        values[name][row] = counts.values[name].mean(dim=0)
+    return replace(counts, values=values)
+
+
+def _integrate(
+    predictor: Predictor, baseline: Counts, row: int, column: int, progress: Progress
+) -> tuple[Floats, float]:
+    """Each profile column's part of the gap from the baseline's prediction, and that gap.
+
+    The path is straight in the counts' square roots, in which the model is smooth even at zero.
+    """
+    graphs = predictor.graphs(predictor.counts)
+    actual = {**predictor.counts.values}
+    actual[TRIPS] = pad(actual[TRIPS], (0, baseline.pairs.shape[1] - len(actual[TRIPS])))
+    start = {name: values.sqrt() for name, values in baseline.values.items()}
+    span = {name: actual[name].sqrt() - start[name] for name in start}
+
+    def predicted(values: dict[str, Tensor]) -> Tensor:
+        return predictor.forward(replace(baseline, values=values), graphs).prediction[row, column]
+
+    cells = {name: torch.zeros_like(values) for name, values in start.items()}
+    nodes, weights = np.polynomial.legendre.leggauss(NODES)
+    for done, (node, weight) in enumerate(zip((nodes + 1) / 2, weights / 2, strict=True)):
+        progress(done / NODES)
+        roots = {name: (start[name] + node * span[name]).requires_grad_() for name in start}
+        prediction = predicted({name: root.square() for name, root in roots.items()})
+        slopes = torch.autograd.grad(prediction, list(roots.values()), materialize_grads=True)
+        for name, slope in zip(roots, slopes, strict=True):
+            cells[name] += weight * slope * span[name]
+    # A trip within the region is both a departure and an arrival.
+    cells[TRIPS][baseline.pairs[0] == baseline.pairs[1]] /= 2
+    totals = region_totals(predictor.city, replace(baseline, values=cells))
+    parts = as_array(totals[row]).astype(np.float64)
+    gap = float(predicted(actual) - predicted(baseline.values))
+    # Quadrature leaves a small remainder, which the parts share by their size.
+    return parts + (gap - parts.sum()) * abs(parts) / max(abs(parts).sum(), 1e-30), gap

@@ -1,0 +1,58 @@
+"""Land-use clusters, their agreement with the reference districts, and what sets each apart."""
+
+import numpy as np
+
+from ..arrays import Ints
+from ..data.city import City
+from ..data.profiles import Profiles
+from ..schemas.land_use import Assignment, ClusterProfile, LandUse, LandUseRequest, Trait
+from ..storage.checkpoint import Checkpoint
+from .clustering import cluster
+from .scores import agreement
+
+TRAITS_LISTED = 5
+
+
+def land_use(checkpoint: Checkpoint, request: LandUseRequest) -> LandUse:
+    city = checkpoint.city
+    request.check(city)
+    labels = cluster(checkpoint.embeddings, city, request.k, request.contiguous)
+    scores = agreement(city.districts, labels) if city.districts else None
+    clusters = _describe(city, labels)
+    return LandUse(
+        k=len(clusters),
+        assignments=[
+            Assignment(region_id=region_id, cluster=label)
+            for region_id, label in zip(city.ids, labels.tolist(), strict=True)
+        ],
+        nmi=scores.nmi if scores else None,
+        ari=scores.ari if scores else None,
+        clusters=clusters,
+    )
+
+
+def _describe(city: City, labels: Ints) -> list[ClusterProfile]:
+    profiles = Profiles.of(city)
+    # Square roots keep one crowded region from speaking for its whole cluster.
+    roots = np.sqrt(profiles.counts)
+    standard = (roots - roots.mean(axis=0)) / roots.std(axis=0).clip(1e-6)
+    city_mean = profiles.counts.mean(axis=0)
+    described = []
+    for label in np.unique(labels):
+        inside = labels == label
+        score, mean = standard[inside].mean(axis=0), profiles.counts[inside].mean(axis=0)
+        order = np.argsort(-abs(score), kind="stable")
+        # A trait must not say "more" beside a mean that is lower.
+        consistent = order[(score * (mean - city_mean) > 0)[order]]
+        traits = [
+            Trait(
+                table=profiles.columns[c][0],
+                category=profiles.columns[c][1],
+                mean=mean[c],
+                city_mean=city_mean[c],
+                score=score[c],
+            )
+            for c in consistent[:TRAITS_LISTED]
+        ]
+        described.append(ClusterProfile(cluster=label, size=inside.sum(), traits=traits))
+    return described

@@ -1,0 +1,59 @@
+"""The model under attack. Every pass takes the served path, with the graphs rebuilt."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from ..predictor import Answer
+from ..schemas.base import Progress
+from ..schemas.report import Source
+from ..trained import TrainedModel
+from .scope import Scope
+from .tasks import Assessment, Task
+
+
+@dataclass(frozen=True)
+class Finding:
+    source: Source
+    epsilon: float
+    point: Tensor
+    assessment: Assessment
+
+
+@dataclass
+class Evaluator:
+    model: TrainedModel
+    scope: Scope
+    progress: Progress
+    planned: int
+    """About how many passes the work will take."""
+    passes: int = 0
+
+    def answer(self, point: Tensor) -> Answer:
+        self.progress(min(self.passes / self.planned, 0.99))
+        self.passes += 1
+        return self.model.predictor.forward(self.scope.counts_at(point))
+
+    def assess(self, task: Task, point: Tensor, answer: Answer) -> Assessment:
+        if torch.equal(point, self.scope.clean):
+            return task.clean
+        return task.assess(self.model.outcome(answer))
+
+    def worst_of(
+        self, points: Iterable[Tensor], tasks: list[Task], source: Source, epsilon: float
+    ) -> dict[Task, Finding]:
+        """The point that harms each task most. One pass serves all the tasks."""
+        found: dict[Task, Finding] = {}
+        for point in points:
+            answer = self.answer(point)
+            for task in tasks:
+                finding = Finding(source, epsilon, point, self.assess(task, point, answer))
+                found[task] = worst([found.get(task, finding), finding])
+        return found
+
+
+def worst(findings: Iterable[Finding]) -> Finding:
+    """The most harmful, and of equals the first."""
+    return max(findings, key=lambda finding: finding.assessment.harm)

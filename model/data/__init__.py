@@ -1,0 +1,1 @@
+"""A city and its counts, as arrays and as tensors."""

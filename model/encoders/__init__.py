@@ -1,0 +1,1 @@
+"""From features and graphs to one embedding for each region."""

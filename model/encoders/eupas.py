@@ -1,0 +1,79 @@
+"""The encoder of EUPAS: Eq. 1-3, attention across relations, Eq. 5-6."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import leaky_relu
+
+from ..features.graphs import Graphs
+from ..settings import Settings
+from .encoding import Encoding
+
+LAYERS = 3
+HEADS = 4
+
+
+class RelationConv(nn.Module):
+    """Eq. 1-3: a residual graph convolution, modulated by each relation's own embedding."""
+
+    def __init__(self, d: int) -> None:
+        super().__init__()
+        self.w = nn.Linear(d, d, bias=False)
+        self.w_k = nn.Linear(d, d)
+        # Relation embeddings multiply the regions', so they must not shrink layer by layer.
+        nn.init.eye_(self.w_k.weight)
+
+    def forward(self, e: Tensor, h: Tensor, graphs: Graphs) -> tuple[Tensor, Tensor]:
+        """e [K, N, d], h [K, 1, d]."""
+        return e + leaky_relu(graphs.propagate(e) @ (h.mT * self.w.weight.T)), self.w_k(h)
+
+
+class RelationAttention(nn.Module):
+    """Multi-head self-attention among the K embeddings [K, n, d] of each region."""
+
+    def __init__(self, d: int) -> None:
+        super().__init__()
+        self.qkv = nn.Linear(d, 3 * d)
+        self.out = nn.Linear(d, d)
+
+    def forward(self, e: Tensor) -> Tensor:
+        q, k, v = self.qkv(e).unflatten(-1, (3, HEADS, -1)).permute(2, 1, 3, 0, 4)
+        weights = (q @ k.mT / q.shape[-1] ** 0.5).softmax(-1)
+        mixed: Tensor = self.out((weights @ v).permute(2, 0, 1, 3).flatten(2))
+        return mixed
+
+
+class Fusion(nn.Module):
+    """Eq. 5-6: one learned weight per relation."""
+
+    def __init__(self, d: int) -> None:
+        super().__init__()
+        self.w = nn.Linear(d, d)
+        self.q = nn.Linear(d, 1, bias=False)
+
+    def forward(self, anchors: Tensor, h: Tensor) -> Tensor:
+        alpha: Tensor = self.q(leaky_relu(self.w(anchors)).mean(1, keepdim=True))
+        return (anchors * (alpha.softmax(0) * h)).sum(0)
+
+
+class EupasEncoder(nn.Module):
+    def __init__(self, features: int, relations: int, settings: Settings) -> None:
+        super().__init__()
+        d = settings.dimensions
+        self.c = settings.mix
+        self.initial = nn.Linear(features, d)
+        self.h = nn.Parameter(1 + 0.5 * torch.randn(relations, 1, d))
+        self.layers = nn.ModuleList(RelationConv(d) for _ in range(LAYERS))
+        self.attention = RelationAttention(d)
+        self.fusion = Fusion(d)
+
+    def forward(self, x: Tensor, graphs: Graphs, rows: Tensor | None = None) -> Encoding:
+        """x [N, F]. All relations pass as one batch. `rows` picks the regions to return."""
+        h: Tensor = self.h
+        e = self.initial(x).expand(len(h), -1, -1)
+        for layer in self.layers:
+            e, h = layer(e, h, graphs)
+        if rows is not None:
+            e = e.index_select(1, rows)
+        anchors = e.lerp(self.attention(e), self.c)
+        embedding = self.fusion(anchors, h)
+        return Encoding(embedding, e, anchors, embedding * h)

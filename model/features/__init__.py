@@ -1,0 +1,1 @@
+"""From counts to feature groups and relation graphs."""

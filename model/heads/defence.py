@@ -1,0 +1,40 @@
+"""Adversarial training of the heads, on the real input counts."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+import torch
+from torch import Tensor
+
+from ..predictor import Predictor
+
+_FULL_STEP_REGIONS = 150
+"""A head with many more regions learns to read the errors' signs from a step of the full size
+(label leaking: Kurakin et al., 2017) and grows weaker. So the step shrinks with their root."""
+
+
+class Tamperer:
+    """Every head gets an attack of its own. A shared one would carry held-out values to it."""
+
+    def __init__(self, predictor: Predictor, epsilon: float) -> None:
+        self._predictor, self._epsilon = predictor, epsilon
+        clean = predictor.counts
+        self._graphs = predictor.graphs(clean)
+        self._values = {name: x.detach().requires_grad_() for name, x in clean.values.items()}
+        self._features = predictor.describe(replace(clean, values=self._values), self._graphs)
+
+    def __call__(
+        self, loss: Callable[[Mapping[str, Tensor]], Tensor], regions: int
+    ) -> dict[str, Tensor]:
+        """The features after one FGSM step up a loss over so many regions' features."""
+        step = self._epsilon * min(1.0, math.sqrt(_FULL_STEP_REGIONS / regions))
+        clean = self._predictor.counts
+        slopes = torch.autograd.grad(
+            loss(self._features), [*self._values.values()], retain_graph=True
+        )
+        moved = {
+            name: x * (1 + step * slope.sign())
+            for (name, x), slope in zip(clean.values.items(), slopes, strict=True)
+        }
+        return self._predictor.describe(replace(clean, values=moved), self._graphs)

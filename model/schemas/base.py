@@ -1,0 +1,41 @@
+"""What every request and answer shares."""
+
+from collections.abc import Callable
+from numbers import Real
+from typing import Annotated
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from ..data.city import City
+
+MAX_LISTED_REGIONS = 100_000
+
+Progress = Callable[[float], None]
+"""Hears the fraction of the work that is done. It may raise to cancel the work."""
+
+
+def no_progress(fraction: float) -> None:
+    pass
+
+
+def _as_text(value: object) -> object:
+    """NumPy's numbers count too, since ids often come from a data frame's column."""
+    if isinstance(value, bool) or not isinstance(value, Real):
+        return value
+    return str(value).removesuffix(".0")
+
+
+Name = Annotated[str, Field(max_length=1_000)]
+NameOrNumber = Annotated[Name, BeforeValidator(_as_text, json_schema_input_type=Name | float)]
+RegionId = NameOrNumber
+
+
+class Message(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True
+    )
+
+
+class Request(Message):
+    def check(self, city: City) -> None:
+        """Raise EupasError unless `city` has all that the request names. It takes no real work."""

@@ -1,0 +1,47 @@
+"""The cities served, and each one's model card."""
+
+from typing import Any
+
+from pydantic import Field
+
+from ..settings import Settings
+from .base import Message
+from .evaluation import Evaluation
+
+
+class CitySummary(Message):
+    city: str = Field(examples=["manhattan"])
+    """The name to send as `?city=`."""
+    checkpoint: str = Field(examples=["5f0c1e9ab27d4c63"])
+    """The digest of the checkpoint's content."""
+    model: str = Field(examples=["eupas"])
+    synthetic: bool = Field(examples=[False])
+    """The city is generated and describes no real place."""
+    regions: int = Field(examples=[180])
+    targets: list[str] = Field(examples=[["crime", "checkin"]])
+    has_polygons: bool
+    has_districts: bool
+
+
+class Cities(Message):
+    cities: list[CitySummary]
+    """The first one answers requests that name no city."""
+
+
+class ModelCard(CitySummary):
+    credit: str
+    """Where the data came from."""
+    dimensions: int = Field(examples=[144])
+    """The length of an embedding."""
+    tables: dict[str, list[str]] = Field(
+        examples=[{"trips": ["departures", "arrivals"], "pois": ["bar", "cafe"]}]
+    )
+    """Each table's categories."""
+    settings: Settings
+    evaluation: Evaluation
+    build_report: dict[str, Any] | None
+    """What became of each input row, for a city made by `eupas build`."""
+    limits: list[str]
+    """What the answers do not mean."""
+    version: str = Field(examples=["0.1.0+3fa85f64"])
+    """The release that serves it, with a hash of its source."""

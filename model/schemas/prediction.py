@@ -1,0 +1,118 @@
+"""Predictions, and what they would be under a scenario."""
+
+from collections.abc import Sequence
+from typing import Annotated, Self
+
+from pydantic import ConfigDict, Field, model_validator
+
+from ..data.city import TRIPS, City
+from ..errors import not_found
+from .base import MAX_LISTED_REGIONS, Message, Name, NameOrNumber, RegionId, Request
+
+DIRECTIONS = ("departures", "arrivals")
+"""The categories of the trips table, in the order of a pair's ends."""
+
+ASSOCIATION = (
+    "This is an association, not a causal effect: it shows what regions with such counts tend to "
+    "record, not what would happen if this region were changed."
+)
+
+
+class Edit(Message):
+    """A change to one region's counts. `scale` applies before `add`, and counts stop at zero."""
+
+    region_id: RegionId
+    table: Name
+    """A category table, or `trips`."""
+    category: NameOrNumber | None = None
+    """A category of the table; for trips, `departures` or `arrivals`. Absent means all."""
+    add: float | None = Field(None, ge=-1e9, le=1e9)
+    """How many to add, or if negative to remove, shared in proportion to the present counts."""
+    scale: float | None = Field(None, ge=0, le=1_000)
+    """A factor for the counts: 1.2 adds a fifth."""
+
+    @model_validator(mode="after")
+    def _does_something(self) -> Self:
+        if self.add is None and self.scale is None:
+            raise ValueError("An entry of a scenario needs `add` or `scale`.")
+        return self
+
+    def check(self, city: City) -> None:
+        city.row(self.region_id)
+        categories = DIRECTIONS if self.table == TRIPS else city.table(self.table).categories
+        if self.category is not None and self.category not in categories:
+            raise not_found(f"{self.table} category", self.category, categories)
+
+
+class PredictBody(Message):
+    """Which regions to predict, and under what scenario. `{}` asks for all, as they are."""
+
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [
+                {},
+                {
+                    "region_ids": ["12"],
+                    "scenario": [
+                        {"region_id": "12", "table": "pois", "category": "bar", "add": 10},
+                        {"region_id": "12", "table": "trips", "scale": 1.2},
+                    ],
+                },
+            ]
+        }
+    )
+
+    region_ids: Annotated[list[RegionId], Field(max_length=MAX_LISTED_REGIONS)] | None = None
+    """The regions to answer for, in this order. Absent means all."""
+    scenario: Annotated[list[Edit], Field(max_length=1_000)] | None = None
+    """Changes to the counts, applied in order."""
+
+
+class PredictRequest(PredictBody, Request):
+    target: Name
+
+    def check(self, city: City) -> None:
+        city.target_column(self.target)
+        self.rows(city)
+        for edit in self.scenario or ():
+            edit.check(city)
+
+    def rows(self, city: City) -> Sequence[int]:
+        if self.region_ids is None:
+            return range(len(city))
+        return [city.row(region_id) for region_id in self.region_ids]
+
+
+class Prediction(Message):
+    region_id: str = Field(examples=["12"])
+    prediction: float = Field(examples=[231.5])
+    """Under the scenario, if there is one."""
+    lower: float = Field(examples=[140.2])
+    """The lower end of the 90% interval."""
+    upper: float = Field(examples=[352.8])
+    """The upper end of the 90% interval."""
+    observed: float | None = Field(examples=[212])
+    """The recorded value, which this prediction never saw. Null where it is unknown."""
+    baseline: float = Field(examples=[204.0])
+    """The prediction on the city's own counts."""
+    change: float = Field(examples=[27.5])
+    """`prediction - baseline`."""
+
+
+class Flag(Message):
+    """An input that deserves doubt: one far outside the city's range, or one cut off at zero."""
+
+    region_id: str = Field(examples=["12"])
+    table: str = Field(examples=["pois"])
+    category: str | None = Field(examples=["bar"])
+    message: str
+
+
+class Predictions(Message):
+    target: str = Field(examples=["crime"])
+    predictions: list[Prediction]
+    neighbours: list[Prediction] = Field(default_factory=list)
+    """The regions that the scenario did not edit and that moved most, largest change first."""
+    flags: list[Flag] = Field(default_factory=list)
+    note: str | None = None
+    """How to read a scenario."""

@@ -1,0 +1,112 @@
+"""What the attacks found."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from .base import Message
+from .evaluation import Scores
+from .robustness import PushRequest, ReportRequest
+
+Metric = Literal["mae", "nmi", "nmi_to_clean"]
+Source = Literal["gradient", "random", "search", "poisson", "lost"]
+
+
+def figure(value: float | None) -> str:
+    """A number as a report's sentences, tables and page all write it."""
+    if value is None:
+        return "n/a"
+    return f"{value:,.1f}".removesuffix(".0") if abs(value) >= 10 else f"{value:.3g}"
+
+
+class LandUseScores(Message):
+    nmi: float | None
+    """Against the reference districts. Null without them."""
+    ari: float | None
+    nmi_to_clean: float
+    """Against the clusters of the clean data."""
+    ari_to_clean: float
+
+
+Metrics = Scores | LandUseScores
+
+
+class CurvePoint(Message):
+    epsilon: float = Field(examples=[0.1])
+    metrics: Metrics
+
+
+class Trial(CurvePoint):
+    """The worst that one way of changing the counts did."""
+
+    source: Source
+    """`gradient` is the attack, and its controls are `random` changes of the same size and a
+    gradient-free `search`. `poisson` and `lost` are the two kinds of noise."""
+
+
+class MovedRegion(Message):
+    region_id: str = Field(examples=["12"])
+    clean: float = Field(examples=[204.0])
+    """The prediction, or the cluster."""
+    attacked: float = Field(examples=[171.5])
+    shift: float = Field(examples=[-32.5])
+
+
+class TableDamage(Message):
+    table: str = Field(examples=["trips"])
+    metrics: Metrics
+    """With the changes to this table alone."""
+    share: float = Field(examples=[0.75])
+    """Its part of the harm that the tables do one at a time, from 0 to 1."""
+
+
+class TaskReport(Message):
+    target: str | None = Field(examples=["crime"])
+    """Null for land use."""
+    metric: Metric
+    """The figure by which one result counts as worse than another."""
+    clean: Metrics
+    attacked: Metrics
+    """The worst of the trials at the request's epsilon."""
+    source: Source
+    """The trial that `attacked` comes from."""
+    gradients_misleading: bool
+    """A control did more harm than the gradient attack, so `attacked` is the control's figure."""
+    summary: str
+    curve: list[CurvePoint]
+    trials: list[Trial]
+    """The attack and its controls, or each kind of noise at each share."""
+    most_moved: list[MovedRegion]
+    tables: list[TableDamage]
+    """Most damaging first."""
+    shifts: dict[str, float] = Field(examples=[{"12": -32.5}])
+    """For every region, attacked minus clean prediction. For land use, the distance that its
+    unit-length embedding moved, from 0 to 2."""
+
+
+class ReportHeader(Message):
+    threat_model: str
+    city: str = Field(examples=["manhattan"])
+    synthetic: bool
+    """The city is generated, so the figures describe no real place."""
+    model: str = Field(examples=["eupas"])
+    checkpoint: str = Field(examples=["5f0c1e9ab27d4c63"])
+    """The checkpoint's digest."""
+
+
+class Report(ReportHeader):
+    tasks: dict[str, TaskReport]
+    parameters: ReportRequest = Field(discriminator="method")
+    """The request with its defaults, method and seed. Sending it again repeats the report."""
+
+
+class PushRange(Message):
+    prediction: float = Field(examples=[204.0])
+    lowest: float = Field(examples=[188.1])
+    highest: float = Field(examples=[219.7])
+
+
+class PushReport(ReportHeader):
+    region_id: str = Field(examples=["12"])
+    targets: dict[str, PushRange]
+    parameters: PushRequest

@@ -1,0 +1,1 @@
+"""Cities and checkpoints on disk."""

@@ -1,0 +1,199 @@
+import re
+import subprocess
+import sys
+from dataclasses import replace
+
+import httpx
+import numpy as np
+import pytest
+import shapely
+
+import eupas
+from eupas import (
+    ApiError,
+    Client,
+    Edit,
+    EupasError,
+    FgsmRequest,
+    NoiseRequest,
+    PgdRequest,
+    PushRequest,
+    to_frame,
+)
+from eupas.client import http as client_http
+from eupas.model.storage.checkpoint import save_checkpoint
+from tests.app.page.awkward import IDS, awkward
+from tests.servers import serve
+
+KEY = "a-key-for-the-client-tests"
+ENDLESS = PgdRequest(steps=2_000, restarts=4)
+
+
+@pytest.fixture(scope="module")
+def server(checkpoint, checkpoint_dir, tmp_path_factory):
+    odd = tmp_path_factory.mktemp("odd") / "checkpoint"
+    save_checkpoint(replace(checkpoint, city=awkward(checkpoint.city)), odd)
+    with serve(checkpoint_dir, odd, api_key=KEY) as server:
+        yield server
+
+
+@pytest.fixture
+def client(server):
+    with Client(server.url, api_key=KEY) as client:
+        yield client
+
+
+def test_it_covers_every_route_of_the_schema(client, server, checkpoint):
+    sent = []
+    client.http.event_hooks["request"].append(sent.append)
+    point = shapely.point_on_surface(checkpoint.city.geography.shapes[7])
+    jobs = []
+    quick = {"tasks": ["crime"], "seed": 1}
+
+    assert client.cities()[0].city == client.model().city == "synthetic"
+    assert len(client.regions()) == len(client.shapes().features) == 60
+    assert client.locate(lon=point.x, lat=point.y) == client.region(7)
+    assert client.embeddings()[7] == client.embedding(7)
+    assert len(client.similar(7, k=3).similar) == 3
+    assert all(not p.lower <= p.observed <= p.upper for p in client.outliers("crime").predictions)
+    assert (
+        client.explain("crime", 7).prediction == client.predict("crime", 7).predictions[0].baseline
+    )
+    assert client.land_use(4).k == 4
+    for kind in (FgsmRequest, PgdRequest, NoiseRequest):
+        assert client.robustness(kind(**quick), on_job=jobs.append).parameters == kind(**quick)
+    reach = client.push(PushRequest(region_id=7)).targets["crime"]
+    assert reach.lowest < reach.prediction < reach.highest
+    assert client.job(jobs[0].id).status == client.cancel(jobs[0].id).status == "done"
+    assert (client.health().status, client.readiness().status) == ("alive", "ready")
+    assert "# TYPE" in client.metrics()
+
+    for path, methods in server.http.get("/openapi.json").json()["paths"].items():
+        pattern = re.sub(r"\{\w+\}", "[^/]+", path)
+        used = {
+            request.method.lower() for request in sent if re.fullmatch(pattern, request.url.path)
+        }
+        assert used == set(methods), path
+
+
+def test_a_scenario_takes_edits_or_dicts(client):
+    edit = {"region_id": 12, "table": "pois", "category": "bar", "add": 10}
+    answer = client.predict("crime", np.array([12, 3]), [edit])
+    assert answer == client.predict("crime", ["12", "3"], [Edit(**edit)])
+    assert [row.region_id for row in answer.predictions] == ["12", "3"]
+    assert answer.predictions[0].change != 0
+
+
+@pytest.mark.parametrize("kind", [np.int64, np.float64, np.float32])
+def test_ids_may_be_numbers_from_a_data_frame(client, kind):
+    ids = np.array([12, 3], dtype=kind)
+    assert client.predict("crime", ids) == client.predict("crime", ["12", "3"])
+    assert client.predict("crime", ids[0]) == client.predict("crime", "12")
+    assert Edit(region_id=ids[0], table="pois", add=1).region_id == "12"
+
+
+def test_awkward_ids_in_a_second_city(server):
+    with Client(server.url, api_key=KEY) as first:
+        name = first.cities()[1].city
+    with Client(server.url, api_key=KEY, city=name) as client:
+        for region_id in IDS:
+            assert client.region(region_id).region_id == region_id
+            assert client.similar(region_id).region_id == region_id
+        assert tuple(to_frame(client.predict("crime", IDS)).index) == IDS
+        assert list(to_frame(client.predict("crime", "007")).index) == ["007"]
+
+
+def test_lists_are_read_to_their_last_page(client, checkpoint, monkeypatch):
+    monkeypatch.setattr(client_http, "PAGE_SIZE", 25)
+    assert tuple(region.region_id for region in client.regions()) == checkpoint.city.ids
+    frame = to_frame(client.embeddings())
+    np.testing.assert_allclose(frame, checkpoint.embeddings, atol=1e-6)
+    assert (frame.index[0], frame.columns[0]) == ("0", "embedding_0")
+
+
+def test_data_frames(client, checkpoint):
+    predictions = to_frame(client.predict("checkin"))
+    np.testing.assert_allclose(predictions.prediction, checkpoint.prediction[:, 1])
+    joined = predictions.join(to_frame(client.land_use(3))).join(to_frame(client.regions()))
+    assert joined.cluster.nunique() == 3
+    assert (joined["observed.checkin"] == joined.observed).all()
+    assert list(to_frame(client.predict("crime", []))) == list(predictions)
+    assert to_frame(client.similar(0)).score.is_monotonic_decreasing
+    why = client.explain("crime", 0)
+    assert to_frame(why).contribution.sum() == pytest.approx(why.prediction - why.baseline)
+    report = client.robustness(FgsmRequest(tasks=["crime"]))
+    assert to_frame(report)["attacked.mae"][0] == report.tasks["crime"].attacked.mae
+    assert (
+        to_frame(report.tasks["crime"].curve)["metrics.mae"][0] == report.tasks["crime"].clean.mae
+    )
+    assert list(to_frame(client.push(PushRequest(region_id=0))).target) == ["crime", "checkin"]
+
+
+def test_errors_carry_the_servers_message(client):
+    with pytest.raises(ApiError, match=r"Unknown target 'crimes'\. Did you mean 'crime'") as fault:
+        client.predict("crimes")
+    assert fault.value.status == 404
+    with pytest.raises(ApiError, match="greater than or equal to 2") as fault:
+        client.land_use(1)
+    assert fault.value.problem.errors[0].field == "query.k"
+
+
+def test_the_key_comes_from_the_environment(server, monkeypatch):
+    monkeypatch.delenv("EUPAS_API_KEY", raising=False)
+    with Client(server.url) as client, pytest.raises(ApiError, match="API key"):
+        client.model()
+    monkeypatch.setenv("EUPAS_API_KEY", f"{KEY}\n")
+    with Client(server.url) as client:
+        assert client.model().regions == 60
+
+
+def test_a_job_can_time_out_and_be_cancelled(server, client):
+    impatient = Client(server.url, api_key=KEY, job_timeout=0)
+    with impatient, pytest.raises(TimeoutError, match="is still"):
+        impatient.robustness(ENDLESS)
+    with pytest.raises(ApiError, match="cancelled"):
+        client.robustness(ENDLESS, on_job=lambda job: client.cancel(job.id))
+
+
+def answering(*responses):
+    """A connection whose every request gets the next response, or raises it."""
+    waiting = list(responses)
+
+    def answer(request):
+        if isinstance(response := waiting.pop(0), Exception):
+            raise response
+        return response
+
+    http = httpx.Client(base_url="http://me:secret@mock", transport=httpx.MockTransport(answer))
+    return client_http.Connection(http, None)
+
+
+def test_a_busy_service_is_asked_again_a_few_times():
+    busy = httpx.Response(503, headers={"Retry-After": "0"}, text="<h1>Busy</h1>")
+    assert answering(*[busy] * 3, httpx.Response(200)).send("GET", "model").is_success
+    with pytest.raises(ApiError, match="503 Service Unavailable"):
+        answering(*[busy] * 4).send("GET", "model")
+
+
+def test_an_unreachable_service_is_named():
+    with pytest.raises(EupasError, match=r"No answer from http://mock/?: refused"):
+        answering(httpx.ConnectError("refused")).send("GET", "model")
+
+
+def test_pages_of_two_checkpoints_are_not_mixed():
+    page = {"total": 2, "next_offset": 1}
+    pages = [httpx.Response(200, json=page, headers={"X-Checkpoint": digest}) for digest in "ab"]
+    with pytest.raises(EupasError, match="retrained"):
+        list(answering(*pages).pages(client_http.Page, "regions"))
+
+
+@pytest.mark.parametrize(
+    ("statement", "heavy"),
+    [
+        ("import eupas.cli", {"httpx", "numpy", "pydantic", "torch"}),
+        (f"from eupas import {', '.join(eupas.__all__)}", {"fastapi", "pandas", "redis", "torch"}),
+    ],
+)
+def test_imports_stay_light(statement, heavy):
+    command = [sys.executable, "-c", f"{statement}; import sys; print(*sys.modules)"]
+    assert not heavy.intersection(subprocess.check_output(command, text=True).split())

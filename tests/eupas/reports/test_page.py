@@ -1,0 +1,74 @@
+from dataclasses import replace
+
+import pytest
+from playwright.sync_api import expect
+from typer.testing import CliRunner
+
+from eupas.cli import cli
+from eupas.model.attacks.push import push
+from eupas.model.attacks.report import report
+from eupas.model.schemas.robustness import FgsmRequest, NoiseRequest, PushRequest
+from eupas.reports.page import render
+from tests.app.page.awkward import IMAGE, SCRIPT, awkward
+from tests.app.page.browser import chromium, watched_page
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def show(browser, tmp_path):
+    path = tmp_path / "report.html"
+    with watched_page(browser, path.as_uri()) as page:
+
+        def show(html):
+            path.write_text(html, encoding="utf-8")
+            page.goto(path.as_uri())
+            return page
+
+        yield show
+
+
+def test_the_command_writes_one_page_with_every_part(checkpoint, checkpoint_dir, show, tmp_path):
+    path = tmp_path / "sent.html"
+    assert CliRunner().invoke(cli, ["attack", str(checkpoint_dir), "-o", str(path)]).exit_code == 0
+    page = show(path.read_text("utf-8"))
+    expect(page.locator("h2")).to_contain_text(["crime", "checkin", "Land use"])
+    expect(page.locator("svg.chart")).to_have_count(3)
+    expect(page.locator("svg.map path")).to_have_count(3 * len(checkpoint.city))
+    expect(page.locator("svg.chart").first).to_contain_text("10%")
+    for text in ("synthetic", checkpoint.digest, "Control: random changes", "step_size", "seed"):
+        expect(page.locator("body")).to_contain_text(text)
+
+
+def test_names_stay_text_and_figures_are_the_reports(checkpoint, predictor, show):
+    odd = replace(checkpoint, city=awkward(checkpoint.city))
+    found = report(odd, predictor, FgsmRequest(tasks=["crime"], region_ids=["007", "=1+1", SCRIPT]))
+    page = show(render(found, odd))
+    expect(page.locator("script, img")).to_have_count(0)
+    for name in (SCRIPT, "=1+1", IMAGE):
+        expect(page.get_by_role("cell", name=name, exact=True)).to_be_visible()
+    task = found.tasks["crime"]
+    shown = page.locator("tr.lead td").all_inner_texts()[1:]
+    assert [*map(float, shown)] == pytest.approx([task.clean.mae, task.attacked.mae], rel=0.01)
+    most = odd.city.row(task.most_moved[0].region_id)
+    expect(page.locator("svg.map path").nth(most)).to_have_attribute("fill", "#702a20")
+
+
+@pytest.mark.parametrize("asked", [NoiseRequest(steps=1), FgsmRequest(epsilon=0)])
+def test_a_city_without_polygons_has_no_map(checkpoint, predictor, show, asked):
+    bare = replace(checkpoint, city=replace(checkpoint.city, geography=None, names=None))
+    page = show(render(report(checkpoint, predictor, asked), bare))
+    expect(page.locator("svg.map")).to_have_count(0)
+    expect(page.locator("svg.chart")).to_have_count(3)
+
+
+def test_a_push_report(checkpoint, predictor, show):
+    found = push(checkpoint, predictor, PushRequest(region_id="3", targets=["crime"]))
+    page = show(render(found, checkpoint))
+    expect(page.locator("h1")).to_contain_text(checkpoint.city.names[3])
+    lowest, prediction, highest = map(float, page.locator("td").all_inner_texts()[1:])
+    assert lowest < prediction < highest

@@ -1,0 +1,1 @@
+"""Held-out scores, beside those of plain methods."""

@@ -1,0 +1,63 @@
+"""Plain methods that the model must beat to earn its keep. Each returns held-out values [N]."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.sparse import csr_array
+from sklearn.linear_model import RidgeCV
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.extmath import randomized_svd
+
+from eupas.model.arrays import Array, Floats, Ints
+from eupas.model.data.city import City
+
+_FLOW_VECTORS = 16
+_TABLE_COLUMNS = 256
+
+
+def cross_fit(y: Floats, fold: Ints, predict: Callable[[Array, Array], Array | float]) -> Floats:
+    """Pools `predict(train, held_out)`, which takes two masks, over the folds."""
+    predicted = np.empty(len(y))
+    for number in np.unique(fold):
+        held_out = fold == number
+        predicted[held_out] = predict(~held_out & ~np.isnan(y), held_out)
+    return predicted
+
+
+def fold_mean(y: Floats, fold: Ints) -> Floats:
+    return cross_fit(y, fold, lambda train, _: y[train].mean())
+
+
+def neighbours_mean(neighbours: csr_array, y: Floats, fold: Ints) -> Floats:
+    """The fold's mean stands in where no neighbour is in the training fold."""
+
+    def predict(train: Array, held_out: Array) -> Array:
+        total, count = neighbours @ np.where(train, y, 0), neighbours @ train
+        means: Array = np.where(count > 0, total / count.clip(1), y[train].mean())[held_out]
+        return means
+
+    return cross_fit(y, fold, predict)
+
+
+def ridge_features(city: City) -> Floats:
+    """Square-rooted counts and volumes, and the singular vectors of the log flows."""
+    trips = city.trips
+    tables = [table.counts for table in city.tables.values()]
+    volumes = [trips.sum(axis=1), trips.sum(axis=0), trips.diagonal()]
+    commonest = [t[:, np.argsort(-t.sum(0), stable=True)[:_TABLE_COLUMNS]] for t in tables]
+    counts = np.column_stack([*volumes, *(t.sum(1) for t in tables), *commonest])
+    vectors = randomized_svd(trips.log1p(), min(_FLOW_VECTORS, len(city)), random_state=0)[0]
+    return np.asarray(StandardScaler().fit_transform(np.hstack([np.sqrt(counts), vectors])))
+
+
+def plain_ridge(x: Floats, y: Floats, fold: Ints) -> Floats:
+    """On the square-rooted target unless it has negative values, with a leave-one-out penalty."""
+
+    def predict(train: Array, held_out: Array) -> Array:
+        signed = y[train].min() < 0
+        ridge = RidgeCV(np.logspace(-1, 4, 16))
+        ridge.fit(x[train], y[train] if signed else np.sqrt(y[train]))
+        predicted: Array = ridge.predict(x[held_out])
+        return predicted if signed else predicted.clip(0) ** 2
+
+    return cross_fit(y, fold, predict)

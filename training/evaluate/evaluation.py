@@ -1,0 +1,63 @@
+"""How good a trained model is on its own city, beside the plain methods."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from eupas.model.analysis.clustering import cluster
+from eupas.model.analysis.scores import agreement, score
+from eupas.model.arrays import Array, Ints
+from eupas.model.data.city import City
+from eupas.model.data.neighbours import neighbour_matrix
+from eupas.model.schemas.evaluation import Comparison, Evaluation, TargetEvaluation
+from eupas.model.settings import MAX_CLUSTERS
+
+from .baselines import fold_mean, neighbours_mean, plain_ridge, ridge_features
+from .moran import moran
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Cross-fitted answers, each [N, T]."""
+
+    folds: Ints
+    prediction: Array
+    lower: Array
+    upper: Array
+
+
+def evaluate(city: City, embeddings: Array, served: HeldOut, spatial: HeldOut | None) -> Evaluation:
+    neighbours, x = neighbour_matrix(city), ridge_features(city)
+
+    def compare(held_out: HeldOut, column: int) -> Comparison:
+        y, fold = city.observed[:, column], held_out.folds[:, column]
+        return Comparison(
+            model=score(y, held_out.prediction[:, column]),
+            ridge=score(y, plain_ridge(x, y, fold)),
+            neighbours_mean=score(y, neighbours_mean(neighbours, y, fold)),
+            mean=score(y, fold_mean(y, fold)),
+        )
+
+    targets = {}
+    for column, (name, y) in enumerate(city.targets.items()):
+        known = ~np.isnan(y)
+        lower, upper = served.lower[known, column], served.upper[known, column]
+        targets[name] = TargetEvaluation(
+            known=int(known.sum()),
+            random_folds=compare(served, column),
+            spatial_folds=compare(spatial, column) if spatial else None,
+            coverage=np.mean((lower <= y[known]) & (y[known] <= upper)),
+            interval_width=np.mean(upper - lower),
+            moran=moran(y - served.prediction[:, column], neighbours),
+        )
+    if not city.districts or not any(label is not None for label in city.districts):
+        return Evaluation(targets=targets, land_use=None, clusters=None)
+    k = _reference_k(city.districts)
+    land_use = agreement(city.districts, cluster(embeddings, city, k))
+    return Evaluation(targets=targets, land_use=land_use, clusters=k)
+
+
+def _reference_k(districts: tuple[str | None, ...]) -> int:
+    """The number of districts of more than one region: the papers' 12 on Manhattan."""
+    sizes = np.unique([label for label in districts if label is not None], return_counts=True)[1]
+    return int(np.clip(np.count_nonzero(sizes > 1), 2, MAX_CLUSTERS))

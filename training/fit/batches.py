@@ -1,0 +1,50 @@
+"""The regions that each training step is scored on."""
+
+from collections.abc import Iterator
+from itertools import repeat
+
+import numpy as np
+import torch
+from scipy.sparse import csr_array
+
+from eupas.model.arrays import Ints
+from eupas.model.data.neighbours import neighbour_matrix
+from eupas.model.encoders.encoding import Batch
+from eupas.model.predictor import Predictor
+
+
+def batches(predictor: Predictor) -> Iterator[Batch]:
+    """A small city whole, or ever new samples of a large one, each scored as a city of its own.
+
+    A sample is random regions, each with a neighbour, a destination and an origin drawn in
+    proportion to its trips. Without them it would hold almost no border or flow to learn from.
+    """
+    city, settings, counts = predictor.city, predictor.settings, predictor.counts
+    profiles, near = predictor.relations.profiles(counts), neighbour_matrix(city)
+
+    def batch(rows: Ints, whole: bool) -> Batch:
+        index = counts.pairs.new_tensor(rows)
+        trips, borders = (
+            counts.trips.new_tensor(m[rows][:, rows].toarray()) for m in (city.trips, near)
+        )
+        similarity = [(profile[index] @ profile[index].T).relu() for profile in profiles]
+        return Batch(
+            None if whole else index, trips, torch.stack([*similarity, borders.fill_diagonal_(1)])
+        )
+
+    if len(city) <= settings.exact_regions:
+        yield from repeat(batch(np.arange(len(city)), whole=True))
+    rng = np.random.default_rng(settings.seed)
+    links = [near, csr_array(city.trips), csr_array(city.trips.T)]
+    while True:
+        seeds = rng.choice(len(city), settings.exact_regions // 4, replace=False)
+        partners = [_draw(matrix[seeds], rng) for matrix in links]
+        yield batch(np.unique(np.concatenate([seeds, *partners])), whole=False)
+
+
+def _draw(matrix: csr_array, rng: np.random.Generator) -> Ints:
+    """One column of each row that has any, in proportion to the row's values."""
+    ends = np.concatenate([[0], matrix.data.cumsum()])
+    low, high = ends[matrix.indptr[:-1]], ends[matrix.indptr[1:]]
+    positions = np.searchsorted(ends, rng.uniform(low, high)[high > low], side="right") - 1
+    return np.asarray(matrix.indices[positions.clip(max=matrix.nnz - 1)], dtype=np.int64)

@@ -1,0 +1,97 @@
+"""Cells as text, and the keys under which two spellings count as one."""
+
+import re
+import unicodedata
+from decimal import Decimal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from eupas.model.arrays import Ints
+
+_ABSENT = {"", "-", "--", ".", "..", "...", "?", "\\n", "#n/a", "n/a", "na", "nan", "nat", "null"}
+_PLAIN_PUNCTUATION = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014\u2212", "''\"\"---")
+_INVISIBLE = re.compile("[\0\u200b\ufeff]")
+_NUMBER = re.compile(r"[+-]?\d{1,40}(\.\d{0,40})?(e[+-]?\d{1,2})?")
+_GROUPED = re.compile(r"[1-9]\d{0,2}([, ]\d{3})+|[1-9]\d{0,2}(\.\d{3}){2,}")
+_TOTAL = re.compile(r"(grand|row|column)?(total\w?|totaal|sum|summe|suma|gesamt|insgesamt|all)")
+_MARGINS = {"entries", "exits", "boardings", "alightings"}
+
+
+def clean(cell: object) -> str:
+    """A cell of any type as text, without padding."""
+    if cell is None:
+        return ""
+    if isinstance(cell, bytes):  # Some writers of Parquet do not mark text as text.
+        cell = cell.decode(errors="replace")
+    if isinstance(cell, list):
+        return ", ".join(map(clean, cell))
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", str(cell))).split())
+
+
+def whole(text: str) -> str:
+    """8 for 8.0, which is how a data frame saves whole numbers beside blanks."""
+    return re.sub(r"^(-?\d+)[.,]0{1,2}$", r"\1", text)
+
+
+def fold(text: str) -> str:
+    """The same for texts that differ in letter case, width or the style of punctuation."""
+    plain = unicodedata.normalize("NFKC", whole(text)).translate(_PLAIN_PUNCTUATION)
+    return plain.casefold().rstrip(".") or plain
+
+
+def value_key(text: str) -> str:
+    """Like `fold`, and the same for every spelling of one number."""
+    key = fold(text)
+    if _GROUPED.fullmatch(key):
+        key = re.sub(r"\D", "", key)
+    if not _NUMBER.fullmatch(key):
+        return key
+    digits = f"{Decimal(key):f}"
+    return digits.rstrip("0").rstrip(".") if "." in digits else digits
+
+
+def bare(text: str) -> str:
+    """Only the letters and digits, without case or accents."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text.casefold())))
+
+
+def is_number(text: str) -> bool:
+    return bool(_NUMBER.fullmatch(value_key(text)))
+
+
+def is_absent(text: str) -> bool:
+    return text.casefold() in _ABSENT
+
+
+def is_total(text: str) -> bool:
+    return bool(_TOTAL.fullmatch(bare(text)))
+
+
+def is_margin(text: str) -> bool:
+    """Whether it labels a sum along the edge of a table of regions."""
+    return is_total(text) or fold(text) in _MARGINS
+
+
+def natural_order(text: str) -> tuple[list[str], str]:
+    """A sort key that puts 2 before 10."""
+    return [part.zfill(40) if part.isdigit() else part for part in re.split(r"(\d+)", text)], text
+
+
+def is_text(column: pa.Array) -> bool:
+    return bool(pa.types.is_string(column.type) or pa.types.is_large_string(column.type))
+
+
+def distinct(column: pa.Array) -> tuple[list[str], Ints]:
+    """A column's values as clean text, and each row's position among them."""
+    if pa.types.is_nested(column.type) or pa.types.is_null(column.type):
+        column = pa.array(texts(column), pa.string())
+    encoded = pc.dictionary_encode(column, null_encoding="encode")
+    return texts(encoded.dictionary), np.asarray(encoded.indices, dtype=np.int64)
+
+
+def texts(column: pa.Array) -> list[str]:
+    return [clean(value) for value in column.to_pylist()]

@@ -1,0 +1,162 @@
+"""From a section's `path` to the sheets that it means."""
+
+import csv
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pyarrow as pa
+from pyogrio.errors import DataLayerError, DataSourceError
+from python_calamine import CalamineError
+
+from eupas.model.errors import EupasError
+
+from ..parsing.text import bare
+from ..report import listed
+from ..spec import Source
+from .delimited import open_delimited
+from .files import File, expand, members
+from .layers import open_layers
+from .parquet import open_parquet
+from .sheet import Batch, Sheet, Wanted
+from .workbook import open_workbook
+
+_READERS = {
+    **dict.fromkeys([".csv", ".tsv", ".tab", ".txt", ".psv", ".dat", ""], open_delimited),
+    **dict.fromkeys([".parquet", ".geoparquet", ".pq"], open_parquet),
+    **dict.fromkeys([".xlsx", ".xlsm", ".xls", ".ods"], open_workbook),
+    **dict.fromkeys([".geojson", ".json", ".geojsonl", ".shp", ".gpkg", ".fgb"], open_layers),
+}
+_DAMAGE = (
+    CalamineError,
+    DataLayerError,
+    DataSourceError,
+    EOFError,
+    NotImplementedError,
+    OSError,
+    UnicodeError,
+    csv.Error,
+    pa.ArrowException,
+    zipfile.BadZipFile,
+    zlib.error,
+)
+
+
+class AmbiguousError(EupasError):
+    """Several members or layers of one file fit, and `key` must choose."""
+
+    def __init__(self, name: str, key: str, choices: list[str]) -> None:
+        super().__init__(f"Several parts of {name} fit: {listed(choices)}. Choose with `{key}`.")
+        self.key, self.choices = key, choices
+
+
+@dataclass(frozen=True)
+class Opened:
+    """The sheets to read from one file on disk."""
+
+    sheets: list[Sheet]
+    passed_over: list[str]
+    """Its other sheets, layers and tables."""
+
+
+def open_path(
+    path: Path, source: Source, columns: Sequence[str], prefer_shapes: bool = False
+) -> Opened:
+    """Choose among an archive's members, a workbook's sheets or a package's layers by `columns`."""
+    names = {bare(column) for column in (*columns, *source.rename)}
+    renamed = {bare(old): new for old, new in source.rename.items()}
+    found, passed_over = _open_all(path, source, lambda cell: bare(cell) in names)
+    found = [
+        (file, replace(sheet, columns=tuple(renamed.get(bare(c), c) for c in sheet.columns)))
+        for file, sheet in found
+    ]
+
+    def fit(sheet: Sheet) -> tuple[int, bool, int]:
+        hits = sum(map(sheet.has, columns))
+        # With no column to go by, the widest table is the data and the others are notes.
+        width = 0 if hits or sheet.shapes else len(sheet.columns)
+        return hits, (prefer_shapes or not hits) and bool(sheet.shapes), width
+
+    best = max(fit(sheet) for _, sheet in found)
+    fitting = [(file, sheet) for file, sheet in found if fit(sheet) == best]
+    files = list(dict.fromkeys(file for file, _ in fitting))
+    # Members named alike but for their digits are months of one table, and none may be left out.
+    series = {re.sub(r"\d+", "0", file.name) for file in files}
+    strays = [s for f, s in found if f not in files and re.sub(r"\d+", "0", f.name) in series]
+    for sheet in (fitting[0][1], *strays):
+        for column in columns:
+            sheet.position(column)
+    layers = _READERS[files[0].suffix] is open_layers
+    if len(files) > 1 and not source.member and (layers or len({f.suffix for f in files}) > 1):
+        raise AmbiguousError(path.name, "member", [str(file.member) for file in files])
+    if layers and len(fitting) > len(files):
+        raise AmbiguousError(path.name, "layer", [sheet.part for _, sheet in fitting])
+    # Tables in an archive are parts of one whole, but a workbook's sheets are often alternatives.
+    firsts = [next(sheet for owner, sheet in fitting if owner == file) for file in files]
+    chosen = [sheet for _, sheet in fitting] if source.sheet else firsts
+    read = {sheet.name for sheet in chosen}
+    passed_over += [sheet.name for _, sheet in found if sheet.name not in read]
+    return Opened([_guarded(sheet) for sheet in chosen], sorted(passed_over))
+
+
+def data_paths(folder: Path, source: Source) -> list[Path]:
+    """The files of a section, less the companions (.dbf, .md) that a wide glob also matches."""
+    paths = expand(folder, source.path)
+    paths = [path for path in paths if File(path).suffix in (*_READERS, ".zip")] or paths
+    stems: dict[Path, Path] = {}
+    for path in paths:
+        stem = path
+        while stem.suffix and stem.suffix.lower() in (*_READERS, ".zip", ".gz"):
+            stem = stem.with_suffix("")
+        if (twin := stems.setdefault(stem, path)) != path:
+            raise EupasError(
+                f"{twin.name} and {path.name} look like one file in two forms, and would be "
+                "counted twice. Narrow `path`, or rename one."
+            )
+    return paths
+
+
+def _open_all(
+    path: Path, source: Source, wanted: Wanted
+) -> tuple[list[tuple[File, Sheet]], list[str]]:
+    with _reading(path.name):
+        files = members(path, source.member) if File(path).suffix == ".zip" else [File(path)]
+    found, unread = [], [file.name for file in files if file.suffix == ".zip"]
+    fault = EupasError(
+        f"{path.name} holds nothing in a known format: {', '.join(filter(None, _READERS))}."
+    )
+    for file in files:
+        if reader := _READERS.get(file.suffix):
+            try:
+                with _reading(file.name):
+                    found += [(file, sheet) for sheet in reader(file, source, wanted)]
+            except EupasError as error:
+                # An archive's metadata.json is no layer, and that must not stop the build.
+                fault = error
+                unread.append(file.name)
+    if not found:
+        raise fault
+    return found, unread
+
+
+def _guarded(sheet: Sheet) -> Sheet:
+    def read(positions: Sequence[int]) -> Iterator[Batch]:
+        with _reading(sheet.name):
+            yield from sheet.read(positions)
+
+    return replace(sheet, read=read)
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE as error:
+        raise EupasError(
+            f"Cannot read {name}: it is damaged, incomplete, or not what its extension says "
+            f"({str(error)[:200]})."
+        ) from None

@@ -1,0 +1,1 @@
+"""What each section of a spec adds to the city."""

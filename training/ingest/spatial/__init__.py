@@ -1,0 +1,1 @@
+"""Shapes, coordinates, and the region that holds a point."""

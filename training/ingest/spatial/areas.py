@@ -1,0 +1,118 @@
+"""The rows of a file of areas, as written, with their shapes in longitude and latitude."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import shapely
+
+from eupas.model.arrays import Array
+from eupas.model.errors import EupasError
+
+from ..limits import check_regions
+from ..parsing.cells import Cells
+from ..parsing.filters import Filter
+from ..parsing.text import texts
+from ..readers.sheet import Sheet
+from ..readers.sources import data_paths, open_path
+from ..spec import RegionsSpec
+from ..tally import Ledger
+from .shapes import (
+    NO_SHAPE,
+    are_degrees,
+    are_polygons,
+    cut_at_antimeridian,
+    parse_shapes,
+    to_degrees,
+)
+
+_ROWS_PER_REGION = 4
+"""A region may come in parts. This many rows for each region allowed is refused unread."""
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    ids: tuple[str, ...]
+    names: tuple[str, ...] | None
+    shapes: Array | None
+    """Valid polygons and multipolygons, with None for a row that has neither."""
+    repaired: Array
+    notes: tuple[str, ...]
+
+
+def read_features(spec: RegionsSpec, folder: Path, ledger: Ledger) -> Features:
+    id_column = spec.id or spec.name
+    columns = [c for c in (id_column, spec.name, spec.geometry, *spec.where) if c]
+    where = Filter(spec.where)
+    ids, names, shapes, repaired = [], [], [], []
+    for path in data_paths(folder, spec):
+        for sheet in open_path(path, spec, columns, prefer_shapes=True).sheets:
+            cells = Cells(sheet, spec, ledger)
+            geometry = spec.geometry or polygon_column(sheet)
+            ledger.files.append(sheet.name)
+            for rows, _ in cells.batches(
+                [*columns, geometry] if geometry else columns or sheet.columns[:1]
+            ):
+                rows = where.apply(rows, cells)
+                ids += texts(rows[id_column]) if id_column else [""] * len(rows)
+                check_regions(len(ids) / _ROWS_PER_REGION, "Is this the regions file?")
+                names += texts(rows[spec.name]) if spec.name else []
+                if geometry:
+                    valid, broken = _repair(_in_degrees(rows, geometry, cells, spec.crs))
+                    unclosed = shapely.is_missing(parse_shapes(rows[geometry], "ignore"))
+                    shapes += list(valid)
+                    repaired += list(broken | unclosed)
+    for what, faulty in ledger.unreadable.items():
+        raise EupasError(f"{ledger.files[0]} has rows with {what}, such as {faulty.examples()}.")
+    if not ids:
+        raise EupasError(" ".join([f"{ledger.files[0]} has no rows to keep.", *where.unmet()]))
+    if 0 < len(shapes) < len(ids):
+        raise EupasError("Some of the files have polygons and some have none.")
+    found, notes = np.array(shapes, dtype=object), [*where.unmet()]
+    drawn = are_polygons(found).any()
+    if shapes and not drawn:
+        notes.append(f"The shapes in {ledger.files[0]} are not polygons, so only ids are used.")
+    return Features(
+        tuple(ids), tuple(names) or None, found if drawn else None, np.array(repaired), tuple(notes)
+    )
+
+
+def polygon_column(sheet: Sheet) -> str | None:
+    """The layer's geometry, or else the first column that starts with polygons."""
+    if sheet.shapes:
+        return next(iter(sheet.shapes))
+    for batch in sheet.read(range(len(sheet.columns))):
+        for name, column in zip(sheet.columns, batch.columns, strict=True):
+            if are_polygons(parse_shapes(column[:10])).any():
+                return name
+        break
+    return None
+
+
+def _repair(shapes: Array) -> tuple[Array, Array]:
+    """Valid polygons and multipolygons, or None, and which of them had to be repaired."""
+    shapes = cut_at_antimeridian(np.where(are_polygons(shapes), shapely.force_2d(shapes), NO_SHAPE))
+    broken = ~shapely.is_valid(shapes) & ~shapely.is_missing(shapes)
+    shapes[broken] = shapely.make_valid(shapes[broken], method="structure", keep_collapsed=False)
+    for i in np.flatnonzero(shapely.get_type_id(shapes) == shapely.GeometryType.GEOMETRYCOLLECTION):
+        parts = shapely.get_parts(shapes[i])
+        shapes[i] = shapely.union_all(parts[are_polygons(parts)])
+    return shapes, broken
+
+
+def _in_degrees(rows: pa.RecordBatch, column: str, cells: Cells, crs: str | None) -> Array:
+    sheet = cells.sheet
+    shapes = parse_shapes(rows[column])
+    cells.note_unreadable(rows, column, shapely.is_missing(shapes), "shape")
+    if convert := to_degrees(crs or sheet.crs(column)):
+        shapes = shapely.transform(shapes, convert, interleaved=False)
+    x, y = shapely.get_coordinates(shapes).T
+    if not are_degrees(x, y).all():
+        if are_degrees(y, x).all():
+            raise EupasError(f"Latitude and longitude are swapped in {sheet.name}, {column!r}.")
+        raise EupasError(
+            f"The coordinates in {sheet.name} are not longitude and latitude, and its CRS is "
+            'missing or wrong. Add `crs`, as in `crs = "EPSG:3435"`.'
+        )
+    return np.asarray(shapes)
