@@ -13,8 +13,9 @@ from torch_geometric.seed import seed_everything
 
 from eupas.model.arrays import Array, Floats, Ints
 from eupas.model.data.city import City
+from eupas.model.features.fitting import fit_inputs
 from eupas.model.losses.summary import summarise
-from eupas.model.predictor import EMBEDDING_NORM, Predictor, encoder_input
+from eupas.model.predictor import EMBEDDING_NORM
 from eupas.model.settings import Settings
 from eupas.training.evaluate.baselines import cross_fit
 
@@ -39,9 +40,9 @@ def tf_idf(city: City, seed: int) -> Array:
 def gae(city: City, seed: int) -> Array:
     """A graph autoencoder (Kipf and Welling, 2016) on the union of the relation graphs."""
     seed_everything(seed)
-    inputs = Predictor(city, Settings(), torch.device("cpu"))
-    x = encoder_input(inputs.features(inputs.counts))
-    edges = (inputs.graphs(inputs.counts).edges % len(city)).unique(dim=1)
+    inputs = fit_inputs(city, Settings(), torch.device("cpu"))
+    x = torch.cat(list(inputs.features().values()), 1)
+    edges = (inputs.graphs().edges % len(city)).unique(dim=1)
     layers = [(GCNConv(-1, 96), "x, e -> x"), torch.nn.ReLU(), (GCNConv(96, 96), "x, e -> x")]
     model = GAE(Sequential("x, e", layers))
     model.encode(x, edges)
@@ -55,8 +56,8 @@ def gae(city: City, seed: int) -> Array:
 
 def summary(city: City, seed: int) -> Array:
     """What the default encoder is held close to, with no encoder at all."""
-    inputs = Predictor(city, Settings(), torch.device("cpu"))
-    return _scaled(summarise(inputs.features(inputs.counts), Settings().dimensions, seed).numpy())
+    inputs = fit_inputs(city, Settings(), torch.device("cpu"))
+    return _scaled(summarise(inputs.features(), Settings().dimensions, seed).numpy())
 
 
 def _scaled(x: Array) -> Array:

@@ -1,89 +1,140 @@
 """The one differentiable path: counts -> features -> encoder -> embedding -> head -> prediction."""
 
-from dataclasses import dataclass
+from collections.abc import Container, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
+import numpy as np
 import torch
+from pydantic import ConfigDict, TypeAdapter, ValidationError
 from torch import Tensor, nn
 
-from .data.city import City
 from .data.counts import Counts
-from .encoders.encoding import FIRST_TABLE
-from .encoders.eupas import EupasEncoder
-from .encoders.mvure import MvureEncoder
-from .features.graphs import Graphs, Relations
-from .features.groups import Features
-from .features.scalers import Frozen, restore
+from .data.regions import RegionState
+from .encoders.encoder import Encoder
+from .errors import EupasError
+from .features.graphs import Graphs
+from .features.groups import EMBEDDING, Group, features_of
+from .features.relations import Relations
+from .features.scalers import Scaler
+from .heads.distribution import Distribution
 from .heads.gaussian_process import Heads
-from .heads.kernels import EMBEDDING
-from .settings import Settings
 from .storage.checkpoint import Checkpoint
+from .storage.tree import Tree, map_leaves
 
 EMBEDDING_NORM = 2.0
 """Root mean square length. It suits a ridge regression at its usual penalty of 1."""
 
 
 @dataclass(frozen=True)
+class Weights:
+    """All that was learnt and is tied to no region, with its recipe."""
+
+    features: dict[str, Group]
+    relations: Relations
+    encoder: Encoder
+    embedding: Scaler
+    heads: Heads
+
+
+@dataclass(frozen=True)
 class Answer:
     embedding: Tensor
     """[N, d]."""
-    prediction: Tensor
-    """[N, T]."""
+    targets: Distribution
+
+    def detach(self) -> "Answer":
+        return Answer(self.embedding.detach(), self.targets.detach())
 
 
-class Predictor(nn.Module):
-    """Training, serving, scenarios and attacks all call this."""
+@dataclass(frozen=True)
+class _State:
+    weights: Weights
+    regions: RegionState
 
-    def __init__(
-        self,
-        city: City,
-        settings: Settings,
-        device: torch.device,
-        state: dict[str, Tensor] | None = None,
-    ) -> None:
-        """Without a state, fits the feature scalers to the city and starts an untrained encoder."""
-        super().__init__()
-        self.city, self.settings = city, settings
-        self.counts = Counts.of(city, device)
-        self.features = Features(city)
-        self.relations = Relations(city, settings)
-        self.scaler = Frozen()
-        self.heads = Heads(settings.head)
-        if state:
-            restore(self, state)
-        self.to(device)
-        width = encoder_input(self.features(self.counts)).shape[1]
-        encoder = EupasEncoder if settings.encoder == "eupas" else MvureEncoder
-        self.encoder = encoder(width, FIRST_TABLE + len(city.tables) + 1, settings).to(device)
+
+_STORED = TypeAdapter(list[_State], config=ConfigDict(arbitrary_types_allowed=True, extra="forbid"))
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    """Training, serving, scenarios and attacks all call this. Calling it fits nothing."""
+
+    weights: Weights
+    regions: RegionState
+    counts: Counts
+    """The city's own."""
+
+    def __post_init__(self) -> None:
+        weights, regions = self.weights, self.regions
+        flows = [g.measure.bases for g in weights.features.values() if g.measure.kind == "flows"]
+        parts: list[tuple[Iterable[str], Container[str]]] = [
+            (flows, regions.flow_bases),
+            (weights.encoder.architecture.inputs, weights.features),
+            (weights.heads.targets, regions.heads),
+            (weights.heads.kernels, weights.heads.support),
+            *((weights.heads.kernels, t.weights) for t in weights.heads.targets.values()),
+        ]
+        for needed, held in parts:
+            if lacking := [name for name in needed if name not in held]:
+                raise _damaged(lacking[0])
 
     @classmethod
     def restore(cls, checkpoint: Checkpoint, device: torch.device) -> Self:
-        state = {name: torch.tensor(array) for name, array in checkpoint.weights.items()}
-        frozen = {name: x for name, x in state.items() if not name.startswith("encoder.")}
-        predictor = cls(checkpoint.city, checkpoint.settings, device, frozen)
-        predictor.load_state_dict(state)
-        return predictor.requires_grad_(False).eval()
+        tree = map_leaves(
+            checkpoint.predictor,
+            lambda x, _: torch.tensor(x, device=device) if isinstance(x, np.ndarray) else x,
+        )
+        try:
+            (state,) = _STORED.validate_python([tree])
+        except ValidationError as error:
+            raise _damaged("/".join(map(str, error.errors()[0]["loc"][1:]))) from None
+        predictor = cls(state.weights, state.regions, Counts.of(checkpoint.city, device))
+        try:
+            _ = predictor._encoder
+        except RuntimeError:
+            raise _damaged("the encoder") from None
+        return predictor
+
+    def stored(self) -> Tree:
+        (tree,) = _STORED.dump_python([_State(self.weights, self.regions)])
+        arrays: Tree = map_leaves(
+            tree, lambda x, _: x.numpy(force=True) if isinstance(x, Tensor) else x
+        )
+        return arrays
+
+    def with_heads(self, heads: Heads, assignment: dict[str, Tensor]) -> Self:
+        weights = replace(self.weights, heads=heads)
+        return replace(self, weights=weights, regions=replace(self.regions, heads=assignment))
 
     def graphs(self, counts: Counts) -> Graphs:
-        graphs: Graphs = self.relations(counts)
-        return graphs
+        return self.weights.relations.graphs(counts, self.regions)
 
     def describe(self, counts: Counts, graphs: Graphs | None = None) -> dict[str, Tensor]:
         """All that the heads may see: the feature groups and the embedding."""
-        features: dict[str, Tensor] = self.features(counts)
-        encoding = self.encoder(encoder_input(features), graphs or self.graphs(counts))
-        return features | {EMBEDDING: self.scaler.centred(EMBEDDING, encoding.embedding)}
+        features = features_of(self.weights.features, counts, self.regions)
+        x = self.weights.encoder.architecture.joined(features)
+        encoding = self._encoder(x, graphs or self.graphs(counts))
+        return features | {EMBEDDING: self.weights.embedding(encoding.embedding)}
 
-    def forward(self, counts: Counts, graphs: Graphs | None = None) -> Answer:
+    def __call__(self, counts: Counts, graphs: Graphs | None = None) -> Answer:
         """Pass `graphs` to hold the neighbours fixed. The served answer rebuilds them."""
         features = self.describe(counts, graphs)
-        embedding = EMBEDDING_NORM * features[EMBEDDING]
-        return Answer(embedding, self.heads(features) if self.city.targets else embedding[:, :0])
+        targets = self.weights.heads(features, self.regions.heads)
+        return Answer(EMBEDDING_NORM * features[EMBEDDING], targets)
 
-    def interval(self, prediction: Tensor) -> tuple[Tensor, Tensor]:
-        """The 90% bounds around predictions [N, T]."""
-        return self.heads.interval(prediction) if self.city.targets else (prediction, prediction)
+    @cached_property
+    def clean(self) -> Answer:
+        """The answer on the city's own counts."""
+        return self(self.counts)
+
+    @cached_property
+    def _encoder(self) -> nn.Module:
+        return self.weights.encoder.module()
 
 
-def encoder_input(features: dict[str, Tensor]) -> Tensor:
-    return torch.cat(list(features.values()), 1)
+def _damaged(part: str) -> EupasError:
+    return EupasError(
+        f"The checkpoint's model is damaged: it lacks weights for {part}. Train again."
+    )

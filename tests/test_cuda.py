@@ -29,8 +29,8 @@ def on_gpu(checkpoint):
 def test_a_cpu_checkpoint_answers_the_same_on_the_gpu(checkpoint, on_gpu):
     answer = on_gpu(on_gpu.counts)
     np.testing.assert_allclose(answer.embedding.cpu(), checkpoint.embeddings, atol=1e-3)
-    np.testing.assert_allclose(answer.prediction.cpu(), checkpoint.prediction, rtol=1e-3)
-    np.testing.assert_allclose(on_gpu.interval(answer.prediction)[1].cpu(), checkpoint.upper, 1e-3)
+    np.testing.assert_allclose(answer.targets.median.cpu(), checkpoint.prediction, rtol=1e-3)
+    np.testing.assert_allclose(answer.targets.interval()[1].cpu(), checkpoint.upper, 1e-3)
 
 
 @pytest.mark.parametrize(
@@ -62,7 +62,7 @@ def test_a_gpu_checkpoint_answers_the_same_on_the_cpu(regions, exact, tmp_path):
     trained = train(generate_city(regions), settings_for(exact_regions=exact), CUDA)
     save_checkpoint(trained, tmp_path / "checkpoint")
     on_cpu = Predictor.restore(load_checkpoint(tmp_path / "checkpoint"), CPU)
-    np.testing.assert_allclose(on_cpu(on_cpu.counts).prediction, trained.prediction, 2e-3, 0.05)
+    np.testing.assert_allclose(on_cpu.clean.targets.median, trained.prediction, 2e-3, 0.05)
     for target in trained.evaluation.targets.values():
         assert target.random_folds.model.mae < target.random_folds.mean.mae / 2
 

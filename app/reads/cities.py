@@ -1,8 +1,7 @@
 """The list of cities and the model card."""
 
-from eupas.model.data.city import TRIPS
+from eupas.model.data.city import DIRECTIONS, TRIPS
 from eupas.model.schemas.cities import CitySummary, ModelCard
-from eupas.model.schemas.prediction import DIRECTIONS
 from eupas.model.storage.checkpoint import Checkpoint
 
 from ..version import CODE_VERSION

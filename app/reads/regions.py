@@ -8,8 +8,7 @@ import numpy as np
 from cachetools import cached
 
 from eupas.model.arrays import Floats
-from eupas.model.data.city import TRIPS, City
-from eupas.model.schemas.prediction import DIRECTIONS
+from eupas.model.data.city import DIRECTIONS, TRIPS, City
 from eupas.model.schemas.regions import Embedding, EmbeddingPage, Region, RegionDetail, RegionPage
 from eupas.model.storage.checkpoint import Checkpoint
 

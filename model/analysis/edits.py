@@ -6,11 +6,10 @@ from dataclasses import replace
 import torch
 from torch import Tensor
 
-from ..data.city import TRIPS, City
+from ..data.city import DIRECTIONS, TRIPS, City
 from ..data.counts import Counts
 from ..errors import EupasError
-from ..schemas.prediction import DIRECTIONS, Edit, Flag
-from ..trained import with_pairs
+from ..schemas.prediction import Edit, Flag
 
 MAX_COUNT = 1e15
 BUSIEST = 10
@@ -62,6 +61,6 @@ def _trip_cells(city: City, counts: Counts, edit: Edit) -> tuple[Counts, Tensor,
         busiest = torch.from_numpy(city.trips.sum(axis=0).argsort(kind="stable")[-BUSIEST:])
         for end in ends:
             pair = [torch.tensor(row), busiest]
-            counts = with_pairs(counts, pair[end], pair[1 - end], len(city))
+            counts = counts.with_pairs(pair[end], pair[1 - end])
     found = cells()
     return counts, found, counts.values[TRIPS][found]

@@ -19,7 +19,6 @@ from ..schemas.base import Progress, no_progress
 from ..schemas.explanation import Contribution, Explanation, ExplanationRequest, TableContribution
 from ..schemas.prediction import ASSOCIATION
 from ..storage.checkpoint import Checkpoint
-from ..trained import as_array, region_totals, with_pairs
 
 NODES = 6
 """Gauss-Legendre nodes along the path from the baseline."""
@@ -41,7 +40,7 @@ def explain(
     profiles = Profiles.of(city)
     average = _averaged(city, predictor.counts, row)
     parts, gap = _integrate(predictor, average, row, column, progress)
-    averages = as_array(region_totals(city, average)[row])
+    averages = average.profiles()[row].numpy(force=True)
     contributions = [
         Contribution(
             table=table,
@@ -56,7 +55,7 @@ def explain(
         TableContribution(
             table=name, contribution=sum(c.contribution for c in contributions if c.table == name)
         )
-        for name in (TRIPS, *city.tables)
+        for name in city.profiles
     ]
     prediction = float(checkpoint.prediction[row, column])
     return Explanation(
@@ -78,7 +77,7 @@ def _averaged(city: City, counts: Counts, row: int) -> Counts:
     """
     n, local = len(city), city.trips.diagonal()
     everyone, region = torch.arange(n), torch.full((n,), row)
-    counts = with_pairs(counts, torch.cat([region, everyone]), torch.cat([everyone, region]), n)
+    counts = counts.with_pairs(torch.cat([region, everyone]), torch.cat([everyone, region]))
     values = {name: x.clone() for name, x in counts.values.items()}
     leaves, arrives = counts.pairs == row
     for end, mine in enumerate((leaves, arrives)):
@@ -104,7 +103,7 @@ def _integrate(
     span = {name: actual[name].sqrt() - start[name] for name in start}
 
     def predicted(values: dict[str, Tensor]) -> Tensor:
-        return predictor.forward(replace(baseline, values=values), graphs).prediction[row, column]
+        return predictor(replace(baseline, values=values), graphs).targets.median[row, column]
 
     cells = {name: torch.zeros_like(values) for name, values in start.items()}
     nodes, weights = np.polynomial.legendre.leggauss(NODES)
@@ -117,8 +116,8 @@ def _integrate(
             cells[name] += weight * slope * span[name]
     # A trip within the region is both a departure and an arrival.
     cells[TRIPS][baseline.pairs[0] == baseline.pairs[1]] /= 2
-    totals = region_totals(predictor.city, replace(baseline, values=cells))
-    parts = as_array(totals[row]).astype(np.float64)
+    totals = replace(baseline, values=cells).profiles()
+    parts = totals[row].numpy(force=True).astype(np.float64)
     gap = float(predicted(actual) - predicted(baseline.values))
     # Quadrature leaves a small remainder, which the parts share by their size.
     return parts + (gap - parts.sum()) * abs(parts) / max(abs(parts).sum(), 1e-30), gap

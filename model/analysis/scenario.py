@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-import torch
 
 from ..data.city import City
 from ..data.counts import Counts
@@ -12,7 +11,7 @@ from ..predictor import Predictor
 from ..schemas.base import Progress, no_progress
 from ..schemas.prediction import ASSOCIATION, Flag, Predictions, PredictRequest
 from ..storage.checkpoint import Checkpoint
-from ..trained import TrainedModel, as_array, region_totals
+from ..trained import TrainedModel
 from .edits import apply_edits
 from .predictions import Estimates, predict
 
@@ -52,25 +51,16 @@ def simulate(
 
 
 def _estimates(model: TrainedModel, counts: Counts, target: str) -> Estimates:
-    predictor, clean = model.predictor, model.clean.prediction
     column = model.checkpoint.city.target_column(target)
-    stored = Estimates.stored(model.checkpoint, target)
-    new = predictor(counts).prediction
-    before = torch.stack([clean, *predictor.interval(clean)])
-    after = torch.stack([new, *predictor.interval(new)])
-    change, lower, upper = as_array((after - before)[:, :, column])
-    return replace(
-        stored,
-        prediction=stored.prediction + change,
-        lower=stored.lower + lower,
-        upper=stored.upper + upper,
-    )
+    outcome = model.outcome(model.predictor(counts))
+    figures = {name: getattr(outcome, name)[:, column] for name in ("prediction", "lower", "upper")}
+    return replace(Estimates.stored(model.checkpoint, target), **figures)
 
 
 def _out_of_range(city: City, counts: Counts, rows: list[int]) -> list[Flag]:
     profiles = Profiles.of(city)
     least, most = profiles.counts.min(axis=0), profiles.counts.max(axis=0)
-    edited = as_array(region_totals(city, counts)[rows])
+    edited = counts.profiles()[rows].numpy(force=True)
     return [
         Flag(
             region_id=city.ids[rows[r]],

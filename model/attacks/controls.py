@@ -27,9 +27,8 @@ def search(
 
     A region's loss depends mostly on its own counts, so one query informs every region at once.
     """
-    city = evaluator.model.checkpoint.city
-    shape = (len(city), 2 + sum(len(table.categories) for table in city.tables.values()))
-    clean = {task: task.losses(evaluator.model.clean) for task in tasks}
+    shape = evaluator.scope.counts.profiles().shape
+    clean = {task: task.losses(evaluator.model.predictor.clean) for task in tasks}
     slopes = {task: budget.clean.new_zeros(shape) for task in tasks}
     for _ in range(SEARCH_QUERIES):
         trial = torch.randn(shape, generator=generator).to(budget.clean)
@@ -47,7 +46,7 @@ def search(
 def _position(evaluator: Evaluator, directions: Tensor) -> Tensor:
     """The corner that follows [N, F] directions: departures, arrivals, then each category."""
     counts = evaluator.scope.counts
-    widths = {name: 2 if name == TRIPS else v.shape[1] for name, v in counts.values.items()}
+    widths = {name: counts.profile(name).shape[1] for name in counts.values}
     parts = dict(zip(widths, torch.split(directions, list(widths.values()), dim=1), strict=True))
     parts[TRIPS] = parts[TRIPS][counts.pairs[0], 0] + parts[TRIPS][counts.pairs[1], 1]
     return torch.cat([part.flatten() for part in parts.values()]).sign()

@@ -34,7 +34,7 @@ class Evaluator:
     def answer(self, point: Tensor) -> Answer:
         self.progress(min(self.passes / self.planned, 0.99))
         self.passes += 1
-        return self.model.predictor.forward(self.scope.counts_at(point))
+        return self.model.predictor(self.scope.counts_at(point))
 
     def assess(self, task: Task, point: Tensor, answer: Answer) -> Assessment:
         if torch.equal(point, self.scope.clean):

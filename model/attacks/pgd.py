@@ -34,7 +34,7 @@ class SignGradient:
         point = self.budget.at(position).requires_grad_()
         answer = self.model(point)
         (slope,) = torch.autograd.grad(self.loss(answer).sum(), point)
-        here = Iterate(position, Answer(answer.embedding.detach(), answer.prediction.detach()))
+        here = Iterate(position, answer.detach())
         return here, (position + size * slope.sign()).clamp(-1, 1)
 
     def fgsm(self) -> Tensor:

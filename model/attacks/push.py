@@ -51,7 +51,9 @@ def _furthest(
     evaluator: Evaluator, request: PushRequest, cell: tuple[int, int], side: int
 ) -> float:
     budget = evaluator.scope.budget(request.epsilon, request.slack)
-    attack = SignGradient(evaluator.answer, budget, lambda answer: side * answer.prediction[cell])
+    attack = SignGradient(
+        evaluator.answer, budget, lambda answer: side * answer.targets.median[cell]
+    )
     run = attack.iterates(attack.fgsm(), request.steps - 1, request.step_size)
     best = attack.best(chain(run, attack.restarts(request)))
     return float(evaluator.model.outcome(best.answer).prediction[cell])

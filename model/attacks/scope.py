@@ -8,7 +8,6 @@ from torch import Generator, Tensor
 
 from ..data.city import TRIPS, City
 from ..data.counts import Counts
-from ..trained import with_pairs
 
 MAX_PHANTOM_PAIRS = 250_000
 MIN_PHANTOM_PARTNERS = 16
@@ -51,7 +50,7 @@ class Scope:
                 else torch.arange(n).expand(len(rows), n)
             )
             ends = torch.stack([rows[:, None].expand_as(others), others])
-            counts = with_pairs(counts, ends, ends.flip(0), n)
+            counts = counts.with_pairs(ends, ends.flip(0))
         chosen = torch.isin(torch.arange(n), rows).to(counts.pairs.device)
         inside, spans, start = [], {}, 0
         for name, values in counts.values.items():

@@ -36,12 +36,12 @@ class TargetTask:
         self._column = checkpoint.city.target_column(target)
         self._observed = checkpoint.city.targets[target]
         self._stored = checkpoint.prediction[:, self._column]
-        self._truth = torch.tensor(self._observed, device=model.clean.prediction.device)
-        self.clean = self.assess(Outcome(checkpoint.embeddings, checkpoint.prediction))
+        self._truth = torch.tensor(self._observed, device=model.predictor.clean.embedding.device)
+        self.clean = self.assess(model.outcome(model.predictor.clean))
 
     def residuals(self, answer: Answer) -> Tensor:
         """[N], zero where the target is unknown."""
-        return (answer.prediction[:, self._column] - self._truth).nan_to_num()
+        return (answer.targets.median[:, self._column] - self._truth).nan_to_num()
 
     def losses(self, answer: Answer) -> Tensor:
         return self.residuals(answer).abs()
@@ -62,7 +62,7 @@ class LandUseTask:
         self._labels = cluster(embeddings, self._city, k)
         self._k = k or max(int(self._labels.max()) + 1, 2)
         self._unit = unit_rows(embeddings)
-        clean = model.clean.embedding
+        clean = model.predictor.clean.embedding
         self._members = one_hot(torch.tensor(self._labels), self._k).to(clean)
         self._scale = self._margins(clean).abs().mean().clamp(min=1e-6) / 4
         self.clean = self._assessment(self._labels, embeddings)

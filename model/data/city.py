@@ -14,6 +14,9 @@ from ..errors import EupasError, not_found
 TRIPS = "trips"
 """The name that stands for the trip matrix wherever a table can be named."""
 
+DIRECTIONS = ("departures", "arrivals")
+"""The categories of the trips table, in the order of a pair's ends."""
+
 MIN_REGIONS = 10
 MIN_KNOWN = 10
 """Known values that a target needs: each of five folds must leave enough to fit a head on."""
@@ -97,6 +100,12 @@ class City:
         if name not in self.targets:
             raise not_found("target", name, self.targets)
         return list(self.targets).index(name)
+
+    @cached_property
+    def profiles(self) -> dict[str, Table]:
+        """Every input as a table of regions: the trips out and in, then each category table."""
+        ends = np.column_stack([self.trips.sum(axis=1), self.trips.sum(axis=0)])
+        return {TRIPS: Table(DIRECTIONS, ends), **self.tables}
 
     @cached_property
     def observed(self) -> Floats:

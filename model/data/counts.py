@@ -1,6 +1,6 @@
 """A city's counts as tensors: all that a scenario or an attacker can change."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -12,6 +12,7 @@ from .city import TRIPS, City
 
 @dataclass(frozen=True, eq=False)
 class Counts:
+    regions: int
     pairs: Tensor
     """[2, E], origin and destination. Each pair occurs once, in any order."""
     values: dict[str, Tensor]
@@ -20,8 +21,9 @@ class Counts:
     @classmethod
     def of(cls, city: City, device: torch.device) -> Self:
         trips = city.trips.tocoo()
-        arrays = {TRIPS: trips.data} | {name: t.counts for name, t in city.tables.items()}
+        arrays = {name: table.counts for name, table in city.profiles.items()} | {TRIPS: trips.data}
         return cls(
+            len(city),
             torch.tensor(np.stack(trips.coords), dtype=torch.long, device=device),
             {k: torch.tensor(v, dtype=torch.float32, device=device) for k, v in arrays.items()},
         )
@@ -30,10 +32,25 @@ class Counts:
     def trips(self) -> Tensor:
         return self.values[TRIPS]
 
-    @property
-    def tables(self) -> list[Tensor]:
-        return [counts for name, counts in self.values.items() if name != TRIPS]
+    def by_end(self, values: Tensor, end: int) -> Tensor:
+        """[N], the sum of values [E] over the pairs that start (0) or end (1) in each region."""
+        return values.new_zeros(self.regions).index_add(0, self.pairs[end], values)
 
-    @property
-    def regions(self) -> int:
-        return len(self.tables[0])
+    def profile(self, name: str) -> Tensor:
+        """[N, C]: a table's counts, or for trips the departures and arrivals."""
+        if name != TRIPS:
+            return self.values[name]
+        return torch.stack([self.by_end(self.trips, end) for end in (0, 1)], 1)
+
+    def with_pairs(self, origins: Tensor, destinations: Tensor) -> Self:
+        """The same counts, with those of the given pairs that they lack appended at zero."""
+        n = self.regions
+        wanted = torch.unique(origins * n + destinations).to(self.pairs.device)
+        new = wanted[~torch.isin(wanted, self.pairs[0] * n + self.pairs[1], assume_unique=True)]
+        trips = torch.nn.functional.pad(self.trips, (0, len(new)))
+        pairs = torch.cat([self.pairs, torch.stack([new // n, new % n])], dim=1)
+        return replace(self, pairs=pairs, values={**self.values, TRIPS: trips})
+
+    def profiles(self) -> Tensor:
+        """[N, F], in the order of `Profiles.columns`."""
+        return torch.cat([self.profile(name) for name in self.values], 1)

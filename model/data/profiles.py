@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats
-from ..schemas.prediction import DIRECTIONS
-from .city import TRIPS, City
+from .city import City
 
 
 @dataclass(frozen=True)
@@ -18,7 +17,6 @@ class Profiles:
 
     @classmethod
     def of(cls, city: City) -> "Profiles":
-        columns = [(TRIPS, direction) for direction in DIRECTIONS]
-        columns += [(name, c) for name, table in city.tables.items() for c in table.categories]
-        ends = [city.trips.sum(axis=1), city.trips.sum(axis=0)]
-        return cls(columns, np.column_stack(ends + [t.counts for t in city.tables.values()]))
+        tables = city.profiles
+        columns = [(name, c) for name, table in tables.items() for c in table.categories]
+        return cls(columns, np.hstack([table.counts for table in tables.values()]))

@@ -4,9 +4,6 @@ from dataclasses import dataclass
 
 from torch import Tensor
 
-ORIGIN, DESTINATION, FIRST_TABLE, GEOGRAPHY = 0, 1, 2, -1
-"""Positions along the relation axis K."""
-
 
 @dataclass(frozen=True)
 class Encoding:

@@ -5,11 +5,8 @@ from torch import Tensor, nn
 from torch.nn.functional import leaky_relu
 
 from ..features.graphs import Graphs
-from ..settings import Settings
+from .architecture import EupasArchitecture
 from .encoding import Encoding
-
-LAYERS = 3
-HEADS = 4
 
 
 class RelationConv(nn.Module):
@@ -30,13 +27,14 @@ class RelationConv(nn.Module):
 class RelationAttention(nn.Module):
     """Multi-head self-attention among the K embeddings [K, n, d] of each region."""
 
-    def __init__(self, d: int) -> None:
+    def __init__(self, d: int, heads: int) -> None:
         super().__init__()
+        self.heads = heads
         self.qkv = nn.Linear(d, 3 * d)
         self.out = nn.Linear(d, d)
 
     def forward(self, e: Tensor) -> Tensor:
-        q, k, v = self.qkv(e).unflatten(-1, (3, HEADS, -1)).permute(2, 1, 3, 0, 4)
+        q, k, v = self.qkv(e).unflatten(-1, (3, self.heads, -1)).permute(2, 1, 3, 0, 4)
         weights = (q @ k.mT / q.shape[-1] ** 0.5).softmax(-1)
         mixed: Tensor = self.out((weights @ v).permute(2, 0, 1, 3).flatten(2))
         return mixed
@@ -56,14 +54,14 @@ class Fusion(nn.Module):
 
 
 class EupasEncoder(nn.Module):
-    def __init__(self, features: int, relations: int, settings: Settings) -> None:
+    def __init__(self, architecture: EupasArchitecture) -> None:
         super().__init__()
-        d = settings.dimensions
-        self.c = settings.mix
-        self.initial = nn.Linear(features, d)
-        self.h = nn.Parameter(1 + 0.5 * torch.randn(relations, 1, d))
-        self.layers = nn.ModuleList(RelationConv(d) for _ in range(LAYERS))
-        self.attention = RelationAttention(d)
+        d = architecture.dimensions
+        self.c = architecture.mix
+        self.initial = nn.Linear(architecture.width, d)
+        self.h = nn.Parameter(1 + 0.5 * torch.randn(len(architecture.relations), 1, d))
+        self.layers = nn.ModuleList(RelationConv(d) for _ in range(architecture.layers))
+        self.attention = RelationAttention(d, architecture.heads)
         self.fusion = Fusion(d)
 
     def forward(self, x: Tensor, graphs: Graphs, rows: Tensor | None = None) -> Encoding:

@@ -6,19 +6,17 @@ from torch.nn.functional import elu
 from torch_geometric.nn import GATConv
 
 from ..features.graphs import Graphs
-from ..settings import Settings
-from .encoding import FIRST_TABLE, Encoding
-
-HEADS = 4
+from .architecture import MvureArchitecture
+from .encoding import Encoding
 
 
 class GatBlock(nn.Module):
     """Two layers with skip connections: without them a region is only its neighbours' mean."""
 
-    def __init__(self, features: int, d: int) -> None:
+    def __init__(self, features: int, d: int, heads: int) -> None:
         super().__init__()
-        self.first = GATConv(features, d // HEADS, HEADS, add_self_loops=False, residual=True)
-        self.second = GATConv(d, d // HEADS, HEADS, add_self_loops=False, residual=True)
+        self.first = GATConv(features, d // heads, heads, add_self_loops=False, residual=True)
+        self.second = GATConv(d, d // heads, heads, add_self_loops=False, residual=True)
 
     def forward(self, x: Tensor, edges: Tensor) -> Tensor:
         e: Tensor = self.second(elu(self.first(x, edges)), edges)
@@ -28,16 +26,18 @@ class GatBlock(nn.Module):
 class MvureEncoder(nn.Module):
     """One view for origins, destinations and each table. MVURE has none for geography."""
 
-    def __init__(self, features: int, relations: int, settings: Settings) -> None:
+    def __init__(self, architecture: MvureArchitecture) -> None:
         super().__init__()
-        d = settings.dimensions
-        views = FIRST_TABLE if settings.mobility_only else relations - 1
-        self.mix, self.joint = settings.mix, settings.joint_learning
-        self.blocks = nn.ModuleList(GatBlock(features, d) for _ in range(views))
+        d, self.views = architecture.dimensions, architecture.relations
+        self.mix, self.joint = architecture.mix, architecture.joint
+        self.blocks = nn.ModuleList(
+            GatBlock(architecture.width, d, architecture.heads) for _ in self.views
+        )
         self.query, self.key, self.weight = nn.Linear(d, d), nn.Linear(d, d), nn.Linear(d, 1)
 
     def forward(self, x: Tensor, graphs: Graphs, rows: Tensor | None = None) -> Encoding:
-        e = torch.stack([block(x, graphs.of_relation(k)) for k, block in enumerate(self.blocks)])
+        blocks = zip(self.views, self.blocks, strict=True)
+        e = torch.stack([block(x, graphs.by_relation[view]) for view, block in blocks])
         if rows is not None:
             e = e.index_select(1, rows)
         if not self.joint:

@@ -1,108 +1,168 @@
-"""From counts to features, differentiably."""
+"""From counts to named groups of features [N, F], differentiably.
 
-import numpy as np
+A checkpoint stores each measure with its parameters. To change what one computes, add a parameter
+or a kind: old checkpoints must go on getting what they were trained on.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Literal
+
 import torch
-from scipy.sparse import coo_array
+from pydantic import Discriminator
 from torch import Tensor
-from torch.nn.functional import embedding_bag
 
-from ..arrays import Array
-from ..data.city import City
+from ..data.city import TRIPS
 from ..data.counts import Counts
-from .scalers import Frozen
+from ..data.regions import RegionState
+from .scalers import Scaler, Transform
+from .sparse import SparseRows, is_dense
 
-FLOW_COMPONENTS = 16
-TABLE_COMPONENTS = 48
-_DENSE_REGIONS = 512
-_ANSCOMBE = 3 / 8
-"""sqrt(c + 3/8) evens out the noise of counts, and has a finite slope at zero."""
+EMBEDDING = "embedding"
 
 
-class Features(Frozen):
-    """Named groups [N, F] of features, each centred and of unit mean squared norm.
-
-    volume      trips that start, end and stay in the region, its tables' totals, its area
-    table_i     the counts of each table
-    mix         the tables' shares, whatever the volume
-    log_flows, root_flows, flows
-                trips to and from each other region, on three scales, on their singular vectors
-    partners    the same at unit length: where the trips go, whatever their number
-    density, place
-                the tables' counts by area, and the region's centre, where there are polygons
-    """
-
-    def __init__(self, city: City) -> None:
-        super().__init__()
-        self._geography = city.geography
-
-    def forward(self, counts: Counts) -> dict[str, Tensor]:
-        origin, destination = counts.pairs
-        trips, zeros = counts.trips, counts.trips.new_zeros(counts.regions)
-        ends = [zeros.index_add(0, end, trips) for end in (origin, destination)]
-        local = zeros.index_add(0, origin, trips * (origin == destination))
-        totals = [table.sum(1) for table in counts.tables]
-        volume = _root(torch.stack([*ends, local, *totals], 1))
-
-        tables = [self._narrowed(f"table_{i}", _root(t)) for i, t in enumerate(counts.tables)]
-        groups = {f"table_{i}": table for i, table in enumerate(tables)}
-        shares = [t * (total[:, None] + 1).rsqrt() for t, total in zip(tables, totals, strict=True)]
-        groups["mix"] = torch.cat(shares, 1)
-
-        scales = torch.stack([trips.log1p(), _root(trips), trips])
-        out = self._flows("out", counts.regions, origin, destination, scales)
-        back = self._flows("in", counts.regions, destination, origin, scales)
-        flows = torch.cat([out, back], 2)
-        groups |= zip(("log_flows", "root_flows", "flows", "partners"), flows, strict=True)
-
-        if geography := self._geography:
-            area = self.value("area", lambda: trips.new_tensor(geography.areas))
-            side = (area[:, None] / area.mean()).sqrt()
-            volume = torch.cat([volume, side], 1)
-            # The floor keeps a sliver of a polygon from being the densest place in the city.
-            groups["density"] = torch.cat(tables, 1) / side.clamp(min=side.median() / 4)
-            groups["place"] = self.value("centres", lambda: trips.new_tensor(geography.centres))
-        centred = {name: self.centred(name, x) for name, x in groups.items()}
-        return {"volume": self.centred("volume", volume, by_column=True)} | centred
-
-    def _narrowed(self, name: str, x: Tensor) -> Tensor:
-        """A wide table on its leading singular vectors."""
-        if x.shape[1] <= TABLE_COMPONENTS:
-            return x
-        return x @ self.value(
-            f"{name}_basis",
-            lambda: x.new_tensor(_basis((x - x.mean(0)).numpy(force=True), TABLE_COMPONENTS)),
-        )
-
-    def _flows(self, name: str, n: int, rows: Tensor, columns: Tensor, scales: Tensor) -> Tensor:
-        """[4, N, k]: each of scales [3, E] as a matrix, then the last with unit rows."""
-        squares = scales.new_zeros(n).index_add(0, rows, scales[-1].square())
-        values = torch.cat([scales, scales[-1:] * (squares + 1).rsqrt().index_select(0, rows)])
-
-        def fit() -> Tensor:
-            at = rows.numpy(force=True), columns.numpy(force=True)
-            matrices = (coo_array((v, at), (n, n)).tocsr() for v in values.numpy(force=True))
-            return values.new_tensor(np.stack([_basis(m, FLOW_COMPONENTS) for m in matrices]))
-
-        bases = self.value(f"{name}_bases", fit)
-        if n <= _DENSE_REGIONS:
-            dense = values.new_zeros(len(values), n * n).index_add(1, rows * n + columns, values)
-            return dense.view(-1, n, n) @ bases
-        rows, order = rows.sort(stable=True)
-        columns, starts = columns[order], torch.searchsorted(rows, torch.arange(n).to(rows))
-        products = [
-            embedding_bag(columns, basis, starts, mode="sum", per_sample_weights=weights)
-            for basis, weights in zip(bases, values.index_select(1, order), strict=True)
-        ]
-        return torch.stack(products)
+def of_table(name: str) -> str:
+    """The name of a table's own group or relation. The prefix keeps it apart from all others."""
+    return f"table:{name}"
 
 
-def _root(counts: Tensor) -> Tensor:
-    return (counts + _ANSCOMBE).sqrt() - torch.tensor(_ANSCOMBE).sqrt()
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    """What the measures of one pass read and share."""
+
+    counts: Counts
+    regions: RegionState
+
+    @property
+    def areas(self) -> Tensor:
+        assert self.regions.areas is not None
+        return self.regions.areas[:, None]
+
+    def trip_products(self, values: Tensor, x: Tensor) -> list[Tensor]:
+        """The trip matrix with these values [E] times x[0], and its transpose times x[1]."""
+        n, (origin, destination) = self.counts.regions, self.counts.pairs
+        if not is_dense(n):
+            return [rows.times(values, part) for rows, part in zip(self._rows, x, strict=True)]
+        dense = values.new_zeros(n * n).index_add(0, origin * n + destination, values).view(n, n)
+        return [dense @ x[0], dense.T @ x[1]]
+
+    @cached_property
+    def _rows(self) -> list[SparseRows]:
+        pairs = self.counts.pairs
+        return [SparseRows.of(pairs[end], pairs[1 - end], self.counts.regions) for end in (0, 1)]
 
 
-def _basis(matrix: Array, components: int) -> Array:
-    """[F, k], the leading right singular vectors."""
-    from sklearn.utils.extmath import randomized_svd
+@dataclass(frozen=True)
+class Volume:
+    """The trips that start, end and stay in the region, its tables' totals, and its area."""
 
-    k = min(components, *matrix.shape)
-    return np.asarray(randomized_svd(matrix.astype(np.float64), k, random_state=0)[2].T)
+    inputs: tuple[str, ...]
+    transform: Transform
+    unit_area: float | None
+    kind: Literal["volume"] = "volume"
+
+    def __call__(self, inputs: Inputs) -> Tensor:
+        columns = [self.transform(_totals(inputs.counts, name)) for name in self.inputs]
+        if self.unit_area:
+            columns.append((inputs.areas / self.unit_area).sqrt())
+        return torch.cat(columns, 1)
+
+
+def _totals(counts: Counts, name: str) -> Tensor:
+    if name != TRIPS:
+        return counts.values[name].sum(1, keepdim=True)
+    local = counts.by_end(counts.trips * (counts.pairs[0] == counts.pairs[1]), 0)
+    return torch.column_stack([counts.profile(TRIPS), local])
+
+
+@dataclass(frozen=True, eq=False)
+class TableCounts:
+    table: str
+    transform: Transform
+    basis: Tensor | None
+    """[C, k], the leading singular vectors of a wide table."""
+    kind: Literal["table"] = "table"
+
+    def __call__(self, inputs: Inputs) -> Tensor:
+        x = self.transform(inputs.counts.values[self.table])
+        return x if self.basis is None else x @ self.basis
+
+
+@dataclass(frozen=True)
+class Mix:
+    """The tables' shares, whatever the volume."""
+
+    tables: tuple[TableCounts, ...]
+    kind: Literal["mix"] = "mix"
+
+    def __call__(self, inputs: Inputs) -> Tensor:
+        shares = [t(inputs) * (_totals(inputs.counts, t.table) + 1).rsqrt() for t in self.tables]
+        return torch.cat(shares, 1)
+
+
+@dataclass(frozen=True)
+class Density:
+    """The tables' counts by area."""
+
+    tables: tuple[TableCounts, ...]
+    unit_area: float
+    least_area: float
+    """It keeps a sliver of a polygon from being the densest place in the city."""
+    kind: Literal["density"] = "density"
+
+    def __call__(self, inputs: Inputs) -> Tensor:
+        side = (inputs.areas.clamp(min=self.least_area) / self.unit_area).sqrt()
+        return torch.cat([table(inputs) for table in self.tables], 1) / side
+
+
+@dataclass(frozen=True)
+class Flows:
+    """The trips to and from each other region, on their singular vectors."""
+
+    bases: str
+    """A key of `RegionState.flow_bases`."""
+    transform: Transform
+    unit: bool
+    """At unit length: where the trips go, whatever their number."""
+    kind: Literal["flows"] = "flows"
+
+    def __call__(self, inputs: Inputs) -> Tensor:
+        counts = inputs.counts
+        values = self.transform(counts.trips)
+        products = inputs.trip_products(values, inputs.regions.flow_bases[self.bases])
+        if self.unit:
+            products = [x * unit_scale(counts, values, e)[:, None] for e, x in enumerate(products)]
+        return torch.cat(products, 1)
+
+
+def unit_scale(counts: Counts, values: Tensor, end: int) -> Tensor:
+    """[N], what brings each region's trips from or to it to a length of nearly one."""
+    return (counts.by_end(values.square(), end) + 1).rsqrt()
+
+
+@dataclass(frozen=True)
+class Place:
+    """The region's centre."""
+
+    kind: Literal["place"] = "place"
+
+    def __call__(self, inputs: Inputs) -> Tensor:
+        assert inputs.regions.centres is not None
+        return inputs.regions.centres
+
+
+Measure = Annotated[Volume | TableCounts | Mix | Density | Flows | Place, Discriminator("kind")]
+
+
+@dataclass(frozen=True)
+class Group:
+    measure: Measure
+    scaler: Scaler
+
+
+def features_of(
+    groups: Mapping[str, Group], counts: Counts, regions: RegionState
+) -> dict[str, Tensor]:
+    inputs = Inputs(counts, regions)
+    return {name: group.scaler(group.measure(inputs)) for name, group in groups.items()}

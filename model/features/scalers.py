@@ -1,35 +1,39 @@
-"""Scalers and projections that are fitted once, on the city as it was trained."""
+"""The scales that counts are put on, and their standardisation."""
 
-from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Literal, Self
 
-from torch import Tensor, nn
-
-
-class Frozen(nn.Module):
-    """Named buffers. Fitting and serving are one code path: the first use of a name fits it."""
-
-    def value(self, name: str, fit: Callable[[], Tensor]) -> Tensor:
-        if name not in self._buffers:
-            self.register_buffer(name, fit().detach().contiguous())
-        return self.get_buffer(name)
-
-    def centred(self, name: str, x: Tensor, by_column: bool = False) -> Tensor:
-        """x [N, F] with mean zero and a mean squared row norm of one."""
-        x = x - self.value(f"{name}_mean", lambda: x.mean(0))
-
-        def scale() -> Tensor:
-            variance = x.square().mean(0)
-            spread = (variance * x.shape[1] if by_column else variance.sum()).sqrt()
-            # What is constant up to rounding holds no information, and must not be magnified.
-            return (1 / spread).where(spread > 1e-4, 0)
-
-        return x * self.value(f"{name}_scale", scale)
+import torch
+from torch import Tensor
 
 
-def restore(module: nn.Module, state: Mapping[str, Tensor]) -> None:
-    """Load a state whose frozen buffers a new module does not have yet."""
-    for key, tensor in state.items():
-        path, _, name = key.rpartition(".")
-        if isinstance(owner := module.get_submodule(path), Frozen):
-            owner.register_buffer(name, tensor)
-    module.load_state_dict(state)
+@dataclass(frozen=True)
+class Transform:
+    """Each keeps zero at zero, with a finite slope there."""
+
+    kind: Literal["root", "log", "same"]
+    offset: float
+
+    def __call__(self, counts: Tensor) -> Tensor:
+        if self.kind == "root":
+            return (counts + self.offset).sqrt() - torch.tensor(self.offset).sqrt()
+        return (counts / self.offset).log1p() if self.kind == "log" else counts
+
+
+@dataclass(frozen=True, eq=False)
+class Scaler:
+    """Gives features [N, F] a mean of zero and a mean squared row norm of one."""
+
+    mean: Tensor
+    scale: Tensor
+
+    @classmethod
+    def fit(cls, x: Tensor, by_column: bool = False) -> Self:
+        mean = x.mean(0)
+        variance = (x - mean).square().mean(0)
+        spread = (variance * x.shape[1] if by_column else variance.sum()).sqrt()
+        # What is constant up to rounding holds no information, and must not be magnified.
+        return cls(mean, (1 / spread).where(spread > 1e-4, 0))
+
+    def __call__(self, x: Tensor) -> Tensor:
+        return (x - self.mean) * self.scale

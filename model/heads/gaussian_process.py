@@ -1,58 +1,74 @@
 """The cross-fitted prediction heads: a Gaussian process for each target and fold."""
 
 from collections.abc import Mapping
-from dataclasses import fields
+from dataclasses import dataclass
+from functools import cached_property
 
 import torch
 from torch import Tensor
 from torch.utils.checkpoint import checkpoint
 
-from ..features.scalers import Frozen
-from .kernels import Kernel, kernels_for
+from .distribution import Distribution
+from .kernels import Kernel
 from .warp import Warp
 
 _BLOCK = 2048
 """Regions whose kernels are held at once."""
 
 
-class Heads(Frozen):
-    """H heads over S support regions. `eupas.model.heads.fitting` fills the buffers.
+@dataclass(frozen=True, eq=False)
+class TargetHeads:
+    """H heads over S support regions.
 
     A head's mean is the sum over support s of `(1 + sum over m of weight[m] k_m(x, s)) alpha[s]`.
     """
 
-    assignment: Tensor
-    """[N, T], the head that answers for each region and target. It never saw that value."""
-    weight: Tensor
-    """[H, M]."""
+    weights: dict[str, Tensor]
+    """[H] for each kernel."""
     alpha: Tensor
     """[H, S]."""
     margin: Tensor
     """[H], half the width of the 90% interval, on the warped scale."""
+    warp: Warp
+    """[H] in each field."""
 
-    def __init__(self, kind: str) -> None:
-        super().__init__()
-        self.kind = kind
 
-    def forward(self, features: Mapping[str, Tensor]) -> Tensor:
-        """Predictions [N, T]."""
-        return self._warp().inverse(self.means(features).gather(1, self.assignment))
+@dataclass(frozen=True, eq=False)
+class Heads:
+    kernels: dict[str, Kernel]
+    support: dict[str, Tensor]
+    """[S, F], each kernel's inputs at the support regions."""
+    targets: dict[str, TargetHeads]
 
-    def means(self, features: Mapping[str, Tensor]) -> Tensor:
-        """[N, H], every head's answer on the warped scale."""
-        kernels = kernels_for(self.kind, features)
-        means = sum(self._term(m, kernel, features) for m, kernel in enumerate(kernels))
-        return means + self.alpha.sum(1)
+    def __call__(
+        self, features: Mapping[str, Tensor], assignment: Mapping[str, Tensor]
+    ) -> Distribution:
+        """A column for each target. `assignment` names the head that answers for each region."""
+        if not self.targets:
+            empty = next(iter(features.values()))[:, :0]
+            return Distribution(empty, empty, Warp(*[empty] * 6))
+        own, first = [], 0
+        for name, target in self.targets.items():
+            own.append(assignment[name] + first)
+            first += len(target.alpha)
+        head, every = torch.stack(own, 1), self._every
+        means = sum(self._term(name, features) for name in self.kernels) + every.alpha.sum(1)
+        return Distribution(means.gather(1, head), every.margin[head], every.warp[head])
 
-    def interval(self, prediction: Tensor) -> tuple[Tensor, Tensor]:
-        warp, margin = self._warp(), self.margin[self.assignment]
-        middle = warp.forward(prediction.double())
-        lower, upper = (warp.inverse(middle + side * margin).to(prediction) for side in (-1, 1))
-        return lower.minimum(prediction), upper.maximum(prediction)
+    @cached_property
+    def _every(self) -> TargetHeads:
+        """All targets' heads as one batch."""
+        targets = self.targets.values()
+        return TargetHeads(
+            {name: torch.cat([t.weights[name] for t in targets]) for name in self.kernels},
+            torch.cat([t.alpha for t in targets]),
+            torch.cat([t.margin for t in targets]),
+            Warp.joined([t.warp for t in targets]),
+        )
 
-    def _term(self, m: int, kernel: Kernel, features: Mapping[str, Tensor]) -> Tensor:
-        x, support = kernel.inputs(features), self.get_buffer(f"support_{m}")
-        coefficients = self.alpha.T * self.weight[:, m]
+    def _term(self, name: str, features: Mapping[str, Tensor]) -> Tensor:
+        kernel, support = self.kernels[name], self.support[name]
+        x, coefficients = kernel.inputs(features), self._every.alpha.T * self._every.weights[name]
         if kernel.shape == "linear":
             return x @ (support.T @ coefficients)
 
@@ -63,6 +79,3 @@ class Heads(Frozen):
             return term(x)
         blocks = torch.split(x, _BLOCK)
         return torch.cat([checkpoint(term, block, use_reentrant=False) for block in blocks])
-
-    def _warp(self) -> Warp:
-        return Warp(*(self.get_buffer(f"warp_{f.name}")[self.assignment] for f in fields(Warp)))

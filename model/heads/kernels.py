@@ -2,18 +2,24 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Literal, NamedTuple
+from dataclasses import dataclass
+from typing import Literal
 
 import torch
 from torch import Tensor
 
-EMBEDDING = "embedding"
+from ..features.groups import EMBEDDING, of_table
 
 
-class Kernel(NamedTuple):
+@dataclass(frozen=True)
+class Kernel:
     shape: Literal["linear", "smooth", "rough"]
     groups: tuple[str, ...]
     length: float = 1.0
+
+    @property
+    def name(self) -> str:
+        return f"{self.shape} {' + '.join(self.groups)}"
 
     def inputs(self, features: Mapping[str, Tensor]) -> Tensor:
         x = torch.cat([features[group] for group in self.groups], 1)
@@ -48,7 +54,7 @@ def kernels_for(head: str, features: Mapping[str, Tensor]) -> list[Kernel]:
     """Every group has unit spread, so one length serves every city."""
     if head == "ridge":
         return [Kernel("linear", (EMBEDDING,))]
-    tables = [group for group in features if group.startswith("table_")]
+    tables = [group for group in features if group.startswith(of_table(""))]
     on_embedding = [Kernel("linear", (EMBEDDING,)), Kernel("smooth", (EMBEDDING,), 1.5)]
     on_counts = [
         *(Kernel("linear", (group,)) for group in ("volume", *tables, "log_flows", "root_flows")),

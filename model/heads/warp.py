@@ -1,5 +1,6 @@
 """The scale on which a head models its target."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -44,6 +45,13 @@ class Warp:
         mean = t.nanmean(1, keepdim=True)
         spread = (t - mean).square().nanmean(1, keepdim=True).sqrt()
         return cls(power, shift, top, floor, mean, spread.clamp(min=1e-9))
+
+    @classmethod
+    def joined(cls, warps: Sequence[Self]) -> Self:
+        return cls(*map(torch.cat, zip(*(vars(warp).values() for warp in warps), strict=True)))
+
+    def __getitem__(self, index: Tensor | tuple[slice, int]) -> Self:
+        return type(self)(*(field[index] for field in vars(self).values()))
 
     def forward(self, y: Tensor) -> Tensor:
         u = (y + self.shift) / (self.top + self.shift)

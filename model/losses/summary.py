@@ -19,12 +19,13 @@ _WEIGHTS = {
     "place": 0.0,
 }
 _OTHERS = 0.3
+_FLATTENED = ("flows", "root_flows", "log_flows")
 
 
 def summarise(features: Mapping[str, Tensor], dimensions: int, seed: int) -> Tensor:
     """[N, d], the weighted groups' principal components, spread evenly over the d coordinates."""
     groups = [
-        _WEIGHTS.get(name, _OTHERS) * (_flattened(x) if name.endswith("flows") else x)
+        _WEIGHTS.get(name, _OTHERS) * (_flattened(x) if name in _FLATTENED else x)
         for name, x in features.items()
     ]
     x = torch.cat(groups, 1)

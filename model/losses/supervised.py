@@ -34,5 +34,5 @@ def mobility_loss(source: Tensor, target: Tensor, trips: Tensor, per_trip: bool 
 
 
 def similarity_loss(e: Tensor, similarity: Tensor) -> Tensor:
-    """Inner products of e [tables, n, d] against each table's S [tables, n, n], summed by table."""
-    return len(e) * mse_loss(e @ e.mT, similarity)
+    """Inner products of e [n, d] against a table's S [n, n]."""
+    return mse_loss(e @ e.mT, similarity)

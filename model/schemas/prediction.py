@@ -5,12 +5,9 @@ from typing import Annotated, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
-from ..data.city import TRIPS, City
+from ..data.city import DIRECTIONS, TRIPS, City
 from ..errors import not_found
 from .base import MAX_LISTED_REGIONS, Message, Name, NameOrNumber, RegionId, Request
-
-DIRECTIONS = ("departures", "arrivals")
-"""The categories of the trips table, in the order of a pair's ends."""
 
 ASSOCIATION = (
     "This is an association, not a causal effect: it shows what regions with such counts tend to "

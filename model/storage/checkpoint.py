@@ -1,6 +1,5 @@
 """A trained model with its city and its answers. Opening one needs no torch."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +9,8 @@ from ..schemas.evaluation import Evaluation
 from ..settings import Settings
 from . import store
 from .city import pack_city, unpack_city
+from .migrations import read_tree
+from .tree import Tree, split
 
 _ANSWERS = ("embeddings", "prediction", "lower", "upper")
 
@@ -18,8 +19,9 @@ _ANSWERS = ("embeddings", "prediction", "lower", "upper")
 class Checkpoint:
     city: City
     settings: Settings
-    weights: Mapping[str, Array]
-    """The state of a `Predictor`."""
+    """How it was trained. Applying it reads `predictor` alone."""
+    predictor: Tree
+    """The recipe and weights of a `Predictor`."""
     embeddings: Array
     """[N, d]."""
     prediction: Array
@@ -32,25 +34,23 @@ class Checkpoint:
 
 
 def save_checkpoint(checkpoint: Checkpoint, folder: Path) -> str:
-    city = pack_city(checkpoint.city)
-    meta = {
+    tree = {
         "settings": checkpoint.settings.model_dump(),
         "evaluation": checkpoint.evaluation.model_dump(),
-        "city": city.meta,
+        "predictor": checkpoint.predictor,
+        **{name: getattr(checkpoint, name) for name in _ANSWERS},
+        "city": pack_city(checkpoint.city),
     }
-    arrays = {name: getattr(checkpoint, name) for name in _ANSWERS}
-    arrays |= {f"city.{name}": array for name, array in city.arrays.items()}
-    arrays |= {f"weights.{name}": array for name, array in checkpoint.weights.items()}
-    return store.write(folder, "checkpoint", store.Contents(meta, arrays))
+    return store.write(folder, "checkpoint", split(tree))
 
 
 def load_checkpoint(folder: Path) -> Checkpoint:
-    contents, digest = store.read(folder, "checkpoint")
+    tree, digest = read_tree(folder, "checkpoint")
     return Checkpoint(
-        city=unpack_city(store.Contents(contents.meta["city"], contents.arrays_under("city."))),
-        settings=Settings.model_validate(contents.meta["settings"]),
-        weights=contents.arrays_under("weights."),
-        evaluation=Evaluation.model_validate(contents.meta["evaluation"]),
+        city=unpack_city(tree["city"]),
+        settings=Settings.model_validate(tree["settings"]),
+        predictor=tree["predictor"],
+        evaluation=Evaluation.model_validate(tree["evaluation"]),
         digest=digest,
-        **{name: contents.arrays[name] for name in _ANSWERS},
+        **{name: tree[name] for name in _ANSWERS},
     )

@@ -5,77 +5,89 @@ from pathlib import Path
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..arrays import Array
 from ..data.city import City, Geography, Table
 from . import store
+from .migrations import read_tree
+from .tree import Tree, split
 
 
 def save_city(city: City, folder: Path) -> str:
-    return store.write(folder, "city", pack_city(city))
+    return store.write(folder, "city", split(pack_city(city)))
 
 
 def load_city(folder: Path) -> City:
-    return unpack_city(store.read(folder, "city")[0])
+    return unpack_city(read_tree(folder, "city")[0])
 
 
-def pack_city(city: City) -> store.Contents:
-    trips = csr_array(city.trips, dtype=np.float64, copy=True)
-    trips.sum_duplicates()
-    trips.eliminate_zeros()
-    arrays: dict[str, Array] = {
-        "trips.indptr": trips.indptr.astype(np.int64),
-        "trips.indices": trips.indices.astype(np.int32),
-        "trips.counts": trips.data,
-        "targets": city.observed,
-    }
-    for i, table in enumerate(city.tables.values()):
-        arrays[f"tables.{i}"] = table.counts.astype(np.float64, copy=False)
-    if geography := city.geography:
-        arrays["shapes.wkb"] = np.frombuffer(b"".join(geography.wkb), dtype=np.uint8)
-        arrays["shapes.ends"] = np.cumsum([len(wkb) for wkb in geography.wkb], dtype=np.int64)
-        arrays["shapes.centres"] = geography.centres
-        arrays["shapes.areas"] = geography.areas
-        arrays["shapes.borders"] = geography.borders
-    meta = {
+def pack_city(city: City) -> Tree:
+    return {
         "name": city.name,
         "synthetic": city.synthetic,
         "benchmark": city.benchmark,
         "credit": city.credit,
         "report": city.report,
-        "targets": list(city.targets),
-        "tables": [{"name": k, "categories": t.categories} for k, t in city.tables.items()],
+        "trips": _pack_sparse(city.trips),
+        "tables": {
+            name: {"categories": t.categories, "counts": np.asarray(t.counts, np.float64)}
+            for name, t in city.tables.items()
+        },
+        "targets": {
+            name: {"values": np.asarray(values, np.float64)}
+            for name, values in city.targets.items()
+        },
+        "shapes": city.geography and _pack_geography(city.geography),
         "ids": city.ids,
         "names": city.names,
         "districts": city.districts,
     }
-    return store.Contents(meta, arrays)
 
 
-def unpack_city(contents: store.Contents) -> City:
-    meta, arrays = contents.meta, contents.arrays
-    n = len(meta["ids"])
-    trips = (arrays["trips.counts"], arrays["trips.indices"], arrays["trips.indptr"])
+def unpack_city(tree: Tree) -> City:
+    n = len(tree["ids"])
     return City(
-        name=meta["name"],
-        ids=tuple(meta["ids"]),
-        trips=csr_array(trips, shape=(n, n)),
+        name=tree["name"],
+        ids=tuple(tree["ids"]),
+        trips=_unpack_sparse(tree["trips"], (n, n)),
         tables={
-            table["name"]: Table(tuple(table["categories"]), arrays[f"tables.{i}"])
-            for i, table in enumerate(meta["tables"])
+            name: Table(tuple(table["categories"]), table["counts"])
+            for name, table in tree["tables"].items()
         },
-        targets=dict(zip(meta["targets"], arrays["targets"].T, strict=True)),
-        names=meta["names"] and tuple(meta["names"]),
-        geography=_unpack_geography(contents.arrays_under("shapes.")),
-        districts=meta["districts"] and tuple(meta["districts"]),
-        synthetic=meta["synthetic"],
-        benchmark=meta["benchmark"],
-        credit=meta["credit"],
-        report=meta["report"],
+        targets={name: target["values"] for name, target in tree["targets"].items()},
+        names=tree["names"] and tuple(tree["names"]),
+        geography=_unpack_geography(tree["shapes"]) if tree["shapes"] else None,
+        districts=tree["districts"] and tuple(tree["districts"]),
+        synthetic=tree["synthetic"],
+        benchmark=tree["benchmark"],
+        credit=tree["credit"],
+        report=tree["report"],
     )
 
 
-def _unpack_geography(arrays: dict[str, Array]) -> Geography | None:
-    if not arrays:
-        return None
-    wkb = tuple(part.tobytes() for part in np.split(arrays["wkb"], arrays["ends"][:-1]))
-    return Geography(wkb, arrays["centres"], arrays["areas"], arrays["borders"])
+def _pack_sparse(matrix: csr_array) -> Tree:
+    matrix = csr_array(matrix, dtype=np.float64, copy=True)
+    matrix.sum_duplicates()
+    matrix.eliminate_zeros()
+    return {
+        "indptr": matrix.indptr.astype(np.int64),
+        "indices": matrix.indices.astype(np.int32),
+        "counts": matrix.data,
+    }
+
+
+def _unpack_sparse(tree: Tree, shape: tuple[int, int]) -> csr_array:
+    return csr_array((tree["counts"], tree["indices"], tree["indptr"]), shape=shape)
+
+
+def _pack_geography(geography: Geography) -> Tree:
+    return {
+        "wkb": np.frombuffer(b"".join(geography.wkb), dtype=np.uint8),
+        "ends": np.cumsum([len(wkb) for wkb in geography.wkb], dtype=np.int64),
+        "centres": geography.centres,
+        "areas": geography.areas,
+        "borders": geography.borders,
+    }
+
+
+def _unpack_geography(tree: Tree) -> Geography:
+    wkb = tuple(part.tobytes() for part in np.split(tree["wkb"], tree["ends"][:-1]))
+    return Geography(wkb, tree["centres"], tree["areas"], tree["borders"])

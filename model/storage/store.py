@@ -23,7 +23,7 @@ from ..errors import EupasError
 
 Kind = Literal["city", "checkpoint"]
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 _STAGING = ".eupas-staging-"
 _MADE_BY = {"city": "eupas build` or `eupas fetch", "checkpoint": "eupas train"}
@@ -33,7 +33,7 @@ class _Header(BaseModel):
     """What the manifest of every format version begins with."""
 
     format: Literal["eupas-city", "eupas-checkpoint"]
-    format_version: int
+    format_version: Annotated[int, Field(ge=1)]
 
 
 class _File(BaseModel):
@@ -54,9 +54,7 @@ class _Manifest(_Header):
 class Contents:
     meta: Mapping[str, Any]
     arrays: Mapping[str, Array]
-
-    def arrays_under(self, prefix: str) -> dict[str, Array]:
-        return {k.removeprefix(prefix): v for k, v in self.arrays.items() if k.startswith(prefix)}
+    version: int = FORMAT_VERSION
 
 
 def check_destination(folder: Path, kind: Kind) -> None:
@@ -82,7 +80,7 @@ def write(folder: Path, kind: Kind, contents: Contents) -> str:
         arrays = {k: np.asarray(v, order="C") for k, v in contents.arrays.items()}
         manifest = _Manifest(
             format="eupas-city" if kind == "city" else "eupas-checkpoint",
-            format_version=FORMAT_VERSION,
+            format_version=contents.version,
             meta=_stage(staging, "meta-{}.json", json.dumps(contents.meta, indent=1).encode()),
             arrays=_stage(staging, "arrays-{}.safetensors", safetensors.numpy.save(arrays)),
         )
@@ -106,7 +104,7 @@ def read(folder: Path, kind: Kind) -> tuple[Contents, str]:
     manifest = _manifest(folder, kind)
     meta = json.loads(_verified(folder, manifest.meta, kind))
     arrays = safetensors.numpy.load(_verified(folder, manifest.arrays, kind))
-    return Contents(meta, arrays), manifest.digest
+    return Contents(meta, arrays, manifest.format_version), manifest.digest
 
 
 def read_digest(folder: Path, kind: Kind) -> str:

@@ -1,6 +1,6 @@
 """The regions that each training step is scored on."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import repeat
 
 import numpy as np
@@ -8,28 +8,34 @@ import torch
 from scipy.sparse import csr_array
 
 from eupas.model.arrays import Ints
+from eupas.model.data.city import City
 from eupas.model.data.neighbours import neighbour_matrix
 from eupas.model.encoders.encoding import Batch
-from eupas.model.predictor import Predictor
+from eupas.model.features.fitting import FittedInputs
+from eupas.model.features.graphs import GEOGRAPHY
+from eupas.model.settings import Settings
 
 
-def batches(predictor: Predictor) -> Iterator[Batch]:
+def batches(
+    city: City, inputs: FittedInputs, relations: Sequence[str], settings: Settings
+) -> Iterator[Batch]:
     """A small city whole, or ever new samples of a large one, each scored as a city of its own.
 
     A sample is random regions, each with a neighbour, a destination and an origin drawn in
     proportion to its trips. Without them it would hold almost no border or flow to learn from.
     """
-    city, settings, counts = predictor.city, predictor.settings, predictor.counts
-    profiles, near = predictor.relations.profiles(counts), neighbour_matrix(city)
+    counts, near = inputs.counts, neighbour_matrix(city)
+    profiles = inputs.relations.profiles(counts, inputs.regions)
 
     def batch(rows: Ints, whole: bool) -> Batch:
         index = counts.pairs.new_tensor(rows)
         trips, borders = (
             counts.trips.new_tensor(m[rows][:, rows].toarray()) for m in (city.trips, near)
         )
-        similarity = [(profile[index] @ profile[index].T).relu() for profile in profiles]
+        similarity = {name: (x[index] @ x[index].T).relu() for name, x in profiles.items()}
+        similarity[GEOGRAPHY] = borders.fill_diagonal_(1)
         return Batch(
-            None if whole else index, trips, torch.stack([*similarity, borders.fill_diagonal_(1)])
+            None if whole else index, trips, torch.stack([similarity[r] for r in relations])
         )
 
     if len(city) <= settings.exact_regions:

@@ -6,9 +6,14 @@ from collections.abc import Callable
 import torch
 from torch import Tensor
 
+from eupas.model.data.city import City
+from eupas.model.encoders.encoder import Encoder, architecture_for, untrained
 from eupas.model.errors import EupasError
-from eupas.model.losses.objective import EupasObjective, MvureObjective
-from eupas.model.predictor import Predictor, encoder_input
+from eupas.model.features.fitting import FittedInputs
+from eupas.model.features.scalers import Scaler
+from eupas.model.features.sparse import is_dense
+from eupas.model.losses.objective import EupasObjective, SupervisedObjective
+from eupas.model.seeding import SeededLayers
 from eupas.model.settings import Settings
 
 from .batches import batches
@@ -17,27 +22,34 @@ _WARM_UP = 3
 """Eager steps before a CUDA graph is captured, so that the optimiser's state exists."""
 
 
-def train_encoder(predictor: Predictor, progress: Callable[[float], None]) -> None:
-    settings, counts = predictor.settings, predictor.counts
-    features, graphs = predictor.features(counts), predictor.graphs(counts)
-    x = encoder_input(features)
-    objective = (
-        EupasObjective(features, settings) if settings.encoder == "eupas" else MvureObjective()
-    )
+def train_encoder(
+    city: City, inputs: FittedInputs, settings: Settings, progress: Callable[[float], None]
+) -> tuple[Encoder, Scaler]:
+    """The encoder, and the scaler of its embeddings."""
+    features, graphs = inputs.features(), inputs.graphs()
+    architecture = architecture_for(settings, features, graphs.relations)
+    x, relations = architecture.joined(features), architecture.relations
+    with SeededLayers(settings.seed):
+        module = untrained(architecture).to(x.device)
+        objective = (
+            EupasObjective(features, relations, settings)
+            if settings.encoder == "eupas"
+            else SupervisedObjective(relations, per_trip=True)
+        )
     rate = x.new_zeros(())
     optimiser = torch.optim.Adam(
-        [*predictor.encoder.parameters(), *objective.to(x.device).parameters()],
+        [*module.parameters(), *objective.to(x.device).parameters()],
         lr=rate,
         weight_decay=2 * settings.mu,
         fused=True,
         capturable=x.is_cuda,
     )
     generator = torch.Generator(x.device).manual_seed(settings.seed)
-    stream = batches(predictor)
+    stream = batches(city, inputs, relations, settings)
 
     def step() -> Tensor:
         batch = next(stream)
-        loss: Tensor = objective(predictor.encoder(x, graphs, batch.rows), batch, generator)
+        loss: Tensor = objective(module(x, graphs, batch.rows), batch, generator)
         optimiser.zero_grad()
         torch.autograd.backward(loss)
         optimiser.step()
@@ -45,7 +57,12 @@ def train_encoder(predictor: Predictor, progress: Callable[[float], None]) -> No
 
     run: Callable[[], Tensor] = step
     for epoch in range(settings.epochs):
-        if epoch == _WARM_UP and x.is_cuda and len(x) <= settings.exact_regions:
+        if (
+            epoch == _WARM_UP
+            and x.is_cuda
+            and len(x) <= settings.exact_regions
+            and is_dense(len(x))
+        ):
             run = _captured(step, generator)
         rate.fill_(_learning_rate(settings, epoch))
         loss = run()
@@ -53,6 +70,10 @@ def train_encoder(predictor: Predictor, progress: Callable[[float], None]) -> No
         if (epoch % 50 == 0 or epoch == settings.epochs - 1) and not loss.isfinite():
             raise EupasError(f"Training diverged by epoch {epoch + 1}. Lower learning_rate.")
         progress((epoch + 1) / settings.epochs)
+    embedding = module.requires_grad_(False)(x, graphs).embedding
+    if not embedding.square().sum().isfinite():
+        raise EupasError("Training diverged: the embeddings are not finite. Lower learning_rate.")
+    return Encoder(architecture, dict(module.state_dict())), Scaler.fit(embedding)
 
 
 def _learning_rate(settings: Settings, epoch: int) -> float:

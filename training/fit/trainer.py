@@ -6,11 +6,10 @@ import torch
 
 from eupas.model.arrays import Ints
 from eupas.model.data.city import City
-from eupas.model.errors import EupasError
+from eupas.model.features.fitting import fit_inputs
 from eupas.model.heads.fitting import fit_heads
 from eupas.model.heads.gaussian_process import Heads
-from eupas.model.heads.kernels import EMBEDDING
-from eupas.model.predictor import EMBEDDING_NORM, Predictor
+from eupas.model.predictor import Predictor, Weights
 from eupas.model.settings import Settings
 from eupas.model.storage.checkpoint import Checkpoint
 
@@ -29,34 +28,29 @@ def train(
     progress: Callable[[float], None] | None = None,
 ) -> Checkpoint:
     report = progress or (lambda fraction: None)
-    # torch's layers draw their initial weights from the global generator.
-    with torch.random.fork_rng(devices=[]):
-        torch.default_generator.manual_seed(settings.seed)
-        predictor = Predictor(city, settings, device)
-        train_encoder(predictor, lambda done: report(_ENCODER_SHARE * done))
-    predictor.requires_grad_(False).eval()
-    features = predictor.describe(predictor.counts)
-    if not all(x.isfinite().all() for x in features.values()):
-        raise EupasError("Training diverged: the embeddings are not finite. Lower learning_rate.")
+    inputs = fit_inputs(city, settings, device)
+    encoder, scaler = train_encoder(city, inputs, settings, lambda x: report(_ENCODER_SHARE * x))
+    weights = Weights(inputs.groups, inputs.relations, encoder, scaler, Heads({}, {}, {}))
+    embedder = Predictor(weights, inputs.regions, inputs.counts)
+    targets = {name: torch.tensor(y, device=device) for name, y in city.targets.items()}
 
-    def cross_fit(folds: Ints) -> tuple[Heads, HeldOut]:
-        if not city.targets:
-            return predictor.heads, HeldOut(folds, city.observed, city.observed, city.observed)
-        heads = fit_heads(predictor, features, torch.tensor(folds, device=device))
-        prediction = heads(features)
-        answers = (x.numpy(force=True) for x in (prediction, *heads.interval(prediction)))
-        return heads, HeldOut(folds, *answers)
+    def cross_fit(folds: Ints) -> tuple[Predictor, HeldOut]:
+        by_name = dict(zip(targets, torch.tensor(folds.T, device=device), strict=True))
+        fitted = fit_heads(embedder, targets, by_name, settings)
+        answer = fitted.clean.targets
+        figures = (x.numpy(force=True) for x in (answer.median, *answer.interval()))
+        return fitted, HeldOut(folds, *figures)
 
-    predictor.heads, served = cross_fit(random_folds(city))
+    predictor, served = cross_fit(random_folds(city))
     report((1 + _ENCODER_SHARE) / 2)
     spatial = cross_fit(spatial_folds(city))[1] if city.geography else None
-    embeddings = (EMBEDDING_NORM * features[EMBEDDING]).numpy(force=True)
+    embeddings = predictor.clean.embedding.numpy(force=True)
     evaluation = evaluate(city, embeddings, served, spatial)
     report(1.0)
     return Checkpoint(
         city=city,
         settings=settings,
-        weights={name: x.numpy(force=True) for name, x in predictor.state_dict().items()},
+        predictor=predictor.stored(),
         embeddings=embeddings,
         prediction=served.prediction,
         lower=served.lower,

@@ -6,26 +6,20 @@ import torch
 
 from eupas.model.analysis.explanation import explain
 from eupas.model.data.counts import Counts
-from eupas.model.predictor import Answer, Predictor
+from eupas.model.predictor import Predictor
 from eupas.model.schemas.explanation import ExplanationRequest
-from eupas.model.trained import region_totals
+from tests.model.fakes import Formula
 
 
-class Additive(torch.nn.Module):
+class Additive(Formula):
     """A sum of one curve per profile column, so that each column's part is known."""
 
     def __init__(self, city):
-        super().__init__()
-        self.city, self.counts = city, Counts.of(city, torch.device("cpu"))
+        super().__init__(Counts.of(city, torch.device("cpu")))
 
-    def graphs(self, counts):
-        return None
-
-    def forward(self, counts, graphs):
-        totals = region_totals(self.city, counts)
-        return Answer(
-            totals, (totals[:, 2:] + 1).log().sum(dim=1, keepdim=True) + totals[:, :1] / 1e3
-        )
+    def predict(self, counts):
+        totals = counts.profiles()
+        return totals, (totals[:, 2:] + 1).log().sum(dim=1, keepdim=True) + totals[:, :1] / 1e3
 
 
 @pytest.mark.parametrize("row", [0, 12, 41])

@@ -13,7 +13,6 @@ from eupas.model.data.counts import Counts
 from eupas.model.errors import EupasError
 from eupas.model.predictor import Predictor
 from eupas.model.schemas.prediction import Edit, PredictRequest
-from eupas.model.trained import region_totals
 
 CPU = torch.device("cpu")
 BARS = {"region_id": 12, "table": "pois", "category": "bar"}
@@ -45,7 +44,7 @@ def test_a_scenario_is_the_prediction_on_the_edited_city(ask, checkpoint, predic
     trips[touching[:, None] | touching] *= 1.2
     tables = {**city.tables, "pois": replace(pois, counts=counts)}
     edited = replace(city, trips=type(city.trips)(trips), tables=tables)
-    expected = predictor(Counts.of(edited, CPU)).prediction
+    expected = predictor(Counts.of(edited, CPU)).targets
 
     answer = ask(
         BARS | {"add": 10}, {"region_id": "12", "table": "trips", "scale": 1.2}, region_ids=[12, 3]
@@ -54,7 +53,7 @@ def test_a_scenario_is_the_prediction_on_the_edited_city(ask, checkpoint, predic
     assert (first.region_id, second.region_id) == ("12", "3")
     assert first.baseline == checkpoint.prediction[12, 0]
     assert first.change == first.prediction - first.baseline > 0
-    figures = [float(x[12, 0]) for x in (expected, *predictor.interval(expected))]
+    figures = [float(x[12, 0]) for x in (expected.median, *expected.interval())]
     assert [first.prediction, first.lower, first.upper] == pytest.approx(figures, 1e-4)
     moved = [abs(p.change) for p in answer.neighbours]
     assert moved and moved == sorted(moved, reverse=True)
@@ -77,7 +76,7 @@ def test_add_raises_the_total_by_that_much(city, table, category, columns, empty
     edited, _ = apply_edits(
         city, counts, [Edit(region_id=5, table=table, category=category, add=40)]
     )
-    added = (region_totals(city, edited) - region_totals(city, counts))[5, columns]
+    added = (edited.profiles() - counts.profiles())[5, columns]
     assert float(added.sum()) == pytest.approx(40, abs=0.05)
 
 

@@ -99,7 +99,7 @@ def test_the_attacked_counts_give_the_reported_figure(checkpoint, predictor, cit
         answer = predictor(Counts.of(tampered, torch.device("cpu")))
         if task.target:
             column = city.target_column(name)
-            predicted = answer.prediction[:, column].numpy()
+            predicted = answer.targets.median[:, column].numpy()
             assert score(city.targets[name], predicted).mae == pytest.approx(
                 task.attacked.mae, 1e-4
             )

@@ -8,23 +8,23 @@ import torch
 
 from eupas.model.attacks.push import push
 from eupas.model.attacks.report import report
-from eupas.model.predictor import Answer
 from eupas.model.schemas.robustness import FgsmRequest, PgdRequest, PushRequest
+from tests.model.fakes import Formula
 
 
-class Linear(torch.nn.Module):
+class Linear(Formula):
     """Both targets are a weighted sum of the region's own places."""
 
     def __init__(self, counts, masked=False):
-        super().__init__()
-        self.counts, self.masked = counts, masked
+        super().__init__(counts)
+        self.masked = masked
         self.weights = torch.linspace(-1, 3, counts.values["pois"].shape[1])
 
-    def forward(self, counts):
+    def predict(self, counts):
         places = counts.values["pois"]
         if self.masked:
             places = places.detach() + 0 * places
-        return Answer(places, (places @ self.weights)[:, None].expand(-1, 2))
+        return places, (places @ self.weights)[:, None].expand(-1, 2)
 
 
 def linear_model(checkpoint, predictor, masked=False):
@@ -32,7 +32,7 @@ def linear_model(checkpoint, predictor, masked=False):
     answer = model(model.counts)
     arrays = {
         "embeddings": answer.embedding.numpy(),
-        "prediction": answer.prediction.double().numpy(),
+        "prediction": answer.targets.median.numpy(),
     }
     return replace(checkpoint, **arrays), model
 

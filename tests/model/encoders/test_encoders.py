@@ -2,7 +2,8 @@ import pytest
 import torch
 from torch.nn.functional import leaky_relu
 
-from eupas.model.encoders.eupas import HEADS, Fusion, RelationAttention, RelationConv
+from eupas.model.encoders.encoder import architecture_for
+from eupas.model.encoders.eupas import Fusion, RelationAttention, RelationConv
 from eupas.model.encoders.mvure import MvureEncoder
 from eupas.model.settings import settings_for
 
@@ -25,8 +26,8 @@ def test_the_batched_convolution_is_eq_1_to_3_for_each_relation(graphs):
 def test_attention_is_torchs_multi_head_attention_over_a_regions_relations():
     torch.manual_seed(0)
     ours, theirs, e = (
-        RelationAttention(8),
-        torch.nn.MultiheadAttention(8, HEADS),
+        RelationAttention(8, 4),
+        torch.nn.MultiheadAttention(8, 4),
         torch.randn(5, 7, 8),
     )
     theirs.in_proj_weight, theirs.in_proj_bias, theirs.out_proj = (
@@ -49,7 +50,9 @@ def test_fusion_is_eq_5_and_6():
     [("mvure", 4, True), ("mvure-mob", 2, True), ("mvure-no-j", 4, False)],
 )
 def test_mvure_has_a_view_per_table_and_shares_them_only_when_joint(graphs, model, views, shared):
-    encoder = MvureEncoder(6, graphs.relations, settings_for(model))
+    encoder = MvureEncoder(
+        architecture_for(settings_for(model), {"x": torch.ones(60, 6)}, graphs.relations)
+    )
     encoding = encoder(torch.randn(60, 6), graphs)
     assert encoding.views.shape == (views, 60, 96)
     (slope,) = torch.autograd.grad(encoding.views[0].sum(), encoder.blocks[1].second.bias)

@@ -7,18 +7,16 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.metrics.pairwise import cosine_similarity
 
 from eupas.model.data.city import Table
-from eupas.model.data.counts import Counts
 from eupas.model.data.neighbours import neighbour_matrix
-from eupas.model.features import graphs, groups
-from eupas.model.features.graphs import Relations
+from eupas.model.features.fitting import fit_inputs
 from eupas.model.settings import settings_for
 from eupas.training.datasets.synthetic import generate_city
 from tests.conftest import CPU
 
 
 def adjacency(city, model="eupas", **changes):
-    built = Relations(city, settings_for(model, **changes))(Counts.of(city, CPU))
-    return built.propagate(torch.eye(len(city)).expand(built.relations, -1, -1)).numpy()
+    built = fit_inputs(city, settings_for(model, **changes), CPU).graphs()
+    return built.propagate(torch.eye(len(city)).expand(len(built.relations), -1, -1)).numpy()
 
 
 def test_the_papers_graphs_are_top_k_by_cosine_normalised_as_in_eq_3(city):
@@ -51,12 +49,11 @@ def test_a_large_citys_search_finds_the_exact_neighbours():
 def test_sparse_products_give_the_dense_answer_and_gradient(predictor, monkeypatch):
     def run():
         values = {k: x.clone().requires_grad_() for k, x in predictor.counts.values.items()}
-        prediction = predictor(replace(predictor.counts, values=values)).prediction
+        prediction = predictor(replace(predictor.counts, values=values)).targets.median
         return prediction, *torch.autograd.grad(prediction.sum(), list(values.values()))
 
     dense = run()
-    monkeypatch.setattr(graphs, "_DENSE_REGIONS", 0)
-    monkeypatch.setattr(groups, "_DENSE_REGIONS", 0)
+    monkeypatch.setattr("eupas.model.features.sparse.DENSE_REGIONS", 0)
     monkeypatch.setattr("eupas.model.heads.gaussian_process._BLOCK", 16)
     for found, expected in zip(run(), dense, strict=True):
         assert found.detach() == pytest.approx(expected.detach(), rel=1e-3, abs=1e-4)

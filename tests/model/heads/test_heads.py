@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 import torch
@@ -66,26 +64,3 @@ def test_the_warp_keeps_order_and_inverts_at_any_scale(values, signed, scale):
     y = torch.cat([y, 5 * y[-1:].abs() + scale])
     assert (warp.forward(y).diff() > 0).all()
     assert warp.inverse(warp.forward(y))[0] == pytest.approx(y, rel=1e-6, abs=1e-3 * scale)
-
-
-def test_a_restored_predictor_gives_the_stored_answers(checkpoint, predictor):
-    answer = predictor(predictor.counts)
-    lower, upper = predictor.interval(answer.prediction)
-    np.testing.assert_allclose(answer.embedding, checkpoint.embeddings, atol=1e-4)
-    stored = [checkpoint.lower, checkpoint.prediction, checkpoint.upper]
-    np.testing.assert_allclose([lower, answer.prediction, upper], stored, rtol=1e-4)
-
-
-def test_gradients_match_finite_differences_and_are_finite_at_zero(predictor):
-    clean, graphs = predictor.counts, predictor.graphs(predictor.counts)
-
-    def total(values):
-        return predictor(replace(clean, values=clean.values | values), graphs).prediction.sum()
-
-    for name, x in clean.values.items():
-        zero, scale = torch.zeros_like(x).requires_grad_(), torch.tensor(1.0, requires_grad=True)
-        assert torch.autograd.grad(total({name: zero}), zero)[0].isfinite().all()
-        difference = (total({name: x * 1.01}) - total({name: x * 0.99})) / 0.02
-        assert torch.autograd.grad(total({name: x * scale}), scale)[0] == pytest.approx(
-            float(difference), rel=0.02, abs=0.5
-        )

@@ -96,7 +96,7 @@ def test_the_geography_loss_vanishes_only_when_neighbours_are_nearer(generator):
     assert geography_loss(mixed, near, generator) > 0.9
 
 
-def test_the_similarity_loss_is_a_mean_for_each_table():
-    e = torch.eye(4).expand(2, 4, 4)
+def test_the_similarity_loss_is_a_mean():
+    e = torch.eye(4)
     assert similarity_loss(e, e) == 0
-    assert similarity_loss(e, e + 0.5) == 2 * 0.25
+    assert similarity_loss(e, e + 0.5) == 0.25

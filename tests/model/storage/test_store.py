@@ -81,7 +81,7 @@ def test_damage_is_refused_with_the_file_and_mended_by_writing_again(folder, pat
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format_version": 2, "arrays": "laid out anew"}, "newer format version 2"),
+        ({"format_version": 3, "arrays": "laid out anew"}, "newer format version 3"),
         ({"meta": {"name": "../secret.json", "sha256": ""}}, "damaged"),
     ],
 )

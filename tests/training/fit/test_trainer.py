@@ -53,7 +53,7 @@ def test_every_model_differs_and_is_served_by_the_same_path(small):
     for model in MODELS:
         checkpoint = quick(small, model, epochs=2)
         predictor = Predictor.restore(checkpoint, CPU)
-        np.testing.assert_allclose(predictor(predictor.counts).prediction, checkpoint.prediction)
+        np.testing.assert_allclose(predictor.clean.targets.median, checkpoint.prediction)
         seen.add(checkpoint.embeddings.tobytes())
     assert len(seen) == len(MODELS)
 
@@ -74,7 +74,7 @@ def test_unknown_and_negative_values_are_predicted(city):
 def test_a_city_without_targets_gets_embeddings(small):
     checkpoint = quick(replace(small, targets={}))
     predictor = Predictor.restore(checkpoint, CPU)
-    assert predictor(predictor.counts).prediction.shape == (30, 0)
+    assert predictor.clean.targets.median.shape == (30, 0)
     assert np.isfinite(checkpoint.embeddings).all()
 
 

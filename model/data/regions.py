@@ -1,0 +1,23 @@
+"""The part of a model that is indexed by region, and so serves one city alone."""
+
+from dataclasses import dataclass
+
+from torch import Tensor
+
+
+@dataclass(frozen=True, eq=False)
+class RegionState:
+    borders: Tensor
+    """[2, E], pairs of neighbours, in both directions."""
+    areas: Tensor | None
+    """[N], square km."""
+    centres: Tensor | None
+    """[N, 2], km."""
+    flow_bases: dict[str, Tensor]
+    """[2, N, k] each: singular vectors over destinations, and over origins."""
+    slots: Tensor | None
+    """[N], each region's place in a large city's count sketch."""
+    candidates: dict[str, Tensor] | None
+    """[N, c] for each relation: the regions among which a large city picks neighbours."""
+    heads: dict[str, Tensor]
+    """[N] for each target: the head that answers for each region. It never saw that value."""

@@ -1,0 +1,142 @@
+"""Chooses a city's feature groups and relations, and fits what they need. No target is read."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+from scipy.sparse import coo_array
+from sklearn.utils.extmath import randomized_svd
+from torch import Tensor
+
+from ..arrays import Array
+from ..data.city import TRIPS, City
+from ..data.counts import Counts
+from ..data.neighbours import neighbour_matrix
+from ..data.regions import RegionState
+from ..settings import Settings
+from .graphs import DESTINATION, ORIGIN, Graphs
+from .groups import (
+    Density,
+    Flows,
+    Group,
+    Inputs,
+    Measure,
+    Mix,
+    Place,
+    TableCounts,
+    Volume,
+    features_of,
+    of_table,
+    unit_scale,
+)
+from .relations import Relations, Similarity, TfIdf, TripSimilarity, nearest_rows
+from .scalers import Scaler, Transform
+
+FLOW_COMPONENTS = 16
+TABLE_COMPONENTS = 48
+_SKETCH = 256
+_CANDIDATES = 3
+"""Candidates that a large city keeps for each neighbour it needs."""
+
+_ROOT = Transform("root", 3 / 8)
+"""Anscombe's, which evens out the noise of counts."""
+_LOG, _SAME = Transform("log", 1), Transform("same", 0)
+_FLOWS = (
+    Flows("log_flows", _LOG, unit=False),
+    Flows("root_flows", _ROOT, unit=False),
+    Flows("flows", _SAME, unit=False),
+    Flows("partners", _SAME, unit=True),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class FittedInputs:
+    """All that comes before the encoder, with the counts that it was fitted on."""
+
+    counts: Counts
+    groups: dict[str, Group]
+    relations: Relations
+    regions: RegionState
+
+    def features(self) -> dict[str, Tensor]:
+        return features_of(self.groups, self.counts, self.regions)
+
+    def graphs(self) -> Graphs:
+        return self.relations.graphs(self.counts, self.regions)
+
+
+def fit_inputs(city: City, settings: Settings, device: torch.device) -> FittedInputs:
+    counts, geography = Counts.of(city, device), city.geography
+    sampled = len(city) > settings.exact_regions
+    slots = torch.randperm(len(city), generator=torch.Generator().manual_seed(0))
+    regions = RegionState(
+        borders=counts.pairs.new_tensor(np.stack(neighbour_matrix(city).nonzero())),
+        areas=counts.trips.new_tensor(geography.areas) if geography else None,
+        centres=counts.trips.new_tensor(geography.centres) if geography else None,
+        flow_bases={flows.bases: _flow_bases(flows, counts) for flows in _FLOWS},
+        slots=slots.to(device) if sampled else None,
+        candidates=None,
+        heads={},
+    )
+    relations = _relations(city, counts, settings, sampled)
+    if sampled:
+        size = min(_CANDIDATES * (relations.neighbours + 1), len(city) - 1)
+        profiles = relations.profiles(counts, regions)
+        candidates = {name: nearest_rows(x, size)[1].int() for name, x in profiles.items()}
+        regions = replace(regions, candidates=candidates)
+    inputs = Inputs(counts, regions)
+    groups = {
+        name: Group(measure, Scaler.fit(measure(inputs), by_column=isinstance(measure, Volume)))
+        for name, measure in _measures(city, inputs).items()
+    }
+    return FittedInputs(counts, groups, relations, regions)
+
+
+def _measures(city: City, inputs: Inputs) -> dict[str, Measure]:
+    tables = tuple(_table(name, inputs.counts.values[name]) for name in city.tables)
+    area = float(inputs.areas.mean()) if city.geography else None
+    measures: dict[str, Measure] = {
+        "volume": Volume((TRIPS, *city.tables), _ROOT, area),
+        **{of_table(table.table): table for table in tables},
+        "mix": Mix(tables),
+        **{flows.bases: flows for flows in _FLOWS},
+    }
+    if area:
+        measures["density"] = Density(tables, area, float(inputs.areas.median()) / 16)
+        measures["place"] = Place()
+    return measures
+
+
+def _table(name: str, counts: Tensor) -> TableCounts:
+    if counts.shape[1] <= TABLE_COMPONENTS:
+        return TableCounts(name, _ROOT, None)
+    x = _ROOT(counts)
+    basis = _basis((x - x.mean(0)).numpy(force=True), TABLE_COMPONENTS)
+    return TableCounts(name, _ROOT, x.new_tensor(basis))
+
+
+def _flow_bases(flows: Flows, counts: Counts) -> Tensor:
+    values, pairs = flows.transform(counts.trips), counts.pairs.numpy(force=True)
+
+    def basis(end: int) -> Array:
+        data = values * unit_scale(counts, values, end)[counts.pairs[end]] if flows.unit else values
+        entries = data.numpy(force=True), (pairs[end], pairs[1 - end])
+        return _basis(coo_array(entries, (counts.regions,) * 2).tocsr(), FLOW_COMPONENTS)
+
+    return values.new_tensor(np.stack([basis(0), basis(1)]))
+
+
+def _basis(matrix: Array, components: int) -> Array:
+    """[F, k], the leading right singular vectors."""
+    k = min(components, *matrix.shape)
+    return np.asarray(randomized_svd(matrix.astype(np.float64), k, random_state=0)[2].T)
+
+
+def _relations(city: City, counts: Counts, settings: Settings, sampled: bool) -> Relations:
+    sketch = min(_SKETCH, settings.exact_regions) if sampled else None
+    similarities: dict[str, Similarity] = {
+        ORIGIN: TripSimilarity(0, sketch),
+        DESTINATION: TripSimilarity(1, sketch),
+        **{of_table(name): TfIdf.fit(name, counts) for name in city.tables},
+    }
+    return Relations(similarities, min(settings.neighbours, len(city) - 2), settings.edge_ramp)

@@ -1,0 +1,29 @@
+"""Stand-ins for a predictor, whose right answers are known."""
+
+from functools import cached_property
+
+import torch
+
+from eupas.model.heads.distribution import Distribution
+from eupas.model.heads.warp import Warp
+from eupas.model.predictor import Answer
+
+
+class Formula:
+    """A predictor that is certain of whatever `predict(counts)` gives: embeddings and values."""
+
+    def __init__(self, counts):
+        self.counts = counts
+
+    @cached_property
+    def clean(self):
+        return self(self.counts)
+
+    def graphs(self, counts):
+        return None
+
+    def __call__(self, counts, graphs=None):
+        embedding, values = self.predict(counts)
+        zero = torch.zeros_like(values).double()
+        same = Warp(zero + 1, zero, zero + 1, zero - torch.inf, zero, zero + 1)
+        return Answer(embedding, Distribution(values.double(), zero, same))
