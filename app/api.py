@@ -11,7 +11,7 @@ from .metrics import Metrics
 from .middleware.body import JsonBody
 from .middleware.guard import Guard
 from .middleware.observe import Observe
-from .middleware.response_cache import Replay
+from .middleware.response_cache import ResponseCache
 from .routes import cities, jobs, operations, page, predictions, regions, robustness
 from .service import Service
 from .version import VERSION
@@ -43,7 +43,7 @@ def create_app(service: Service) -> FastAPI:
             Middleware(Observe, metrics),
             Middleware(Guard, settings),
             Middleware(JsonBody),
-            Middleware(Replay, service.catalog, settings.cache_bytes),
+            Middleware(ResponseCache, service.catalog, settings.cache_bytes),
             Middleware(GZipMiddleware, minimum_size=4_096, compresslevel=4),
         ],
     )

@@ -41,10 +41,10 @@ class Metrics(Collector):
             self._lookups(route, cached.decode()).inc()
 
     def collect(self) -> Iterator[Metric]:
-        survey, catalog = self._service.survey(), self._service.catalog
-        if survey.redis_up is not None:
-            yield GaugeMetricFamily("eupas_redis_up", "Whether Redis answers.", survey.redis_up)
-        yield GaugeMetricFamily("eupas_workers", "Live workers.", len(survey.workers))
+        stats, catalog = self._service.queue_stats(), self._service.catalog
+        if stats.redis_up is not None:
+            yield GaugeMetricFamily("eupas_redis_up", "Whether Redis answers.", stats.redis_up)
+        yield GaugeMetricFamily("eupas_workers", "Live workers.", len(stats.workers))
 
         info = _gauge("checkpoint_info", "What is served.", "city", "checkpoint", "version")
         refused = _gauge("checkpoint_refused", "Whether the folder holds a bad one.", "city")
@@ -53,13 +53,13 @@ class Metrics(Collector):
             refused.add_metric([city], city in catalog.refused)
 
         depth = _gauge("queue_depth", "Jobs queued or running.", "city", "kind")
-        for labels, count in survey.depths.items():
+        for labels, count in stats.depths.items():
             depth.add_metric(labels, count)
 
         memory = _gauge("device_memory_bytes", "CUDA memory in use.", "worker", "device")
         jobs = _counter("jobs", "Jobs that a worker ran.", "worker", "kind", "outcome")
         busy = _counter("job_seconds", "Time that a worker spent on jobs.", "worker", "kind")
-        for worker in survey.workers:
+        for worker in stats.workers:
             memory.add_metric([worker.id, worker.device], worker.device_bytes)
             for kind, outcomes in worker.outcomes.items():
                 busy.add_metric([worker.id, kind], worker.busy_seconds[kind])

@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 
 from eupas.model.errors import EupasError
 
-from .schemas.service import FieldFault, Problem
+from .schemas import FieldFault, Problem
 
 MEDIA_TYPE = "application/problem+json"
 _MAX_FAULTS = 20
@@ -30,7 +30,7 @@ def respond(problem: Problem, headers: Mapping[str, str] | None = None) -> Respo
 
 def install(app: FastAPI) -> None:
     @app.exception_handler(EupasError)
-    async def mendable(request: Request, error: EupasError) -> Response:
+    async def known_error(request: Request, error: EupasError) -> Response:
         return respond(Problem.from_error(error))
 
     @app.exception_handler(HTTPException)

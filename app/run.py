@@ -62,7 +62,7 @@ def run_api(
         listener.listen(config.backlog)
         on_ready(_address(listener), service)
         server.run([listener])
-    _leave()
+    _prepare_exit()
 
 
 def run_worker(folders: Sequence[Path], settings: ServiceSettings) -> None:
@@ -75,10 +75,10 @@ def run_worker(folders: Sequence[Path], settings: ServiceSettings) -> None:
         _on_stop_signal(stop.set)
         log.info("Waiting for jobs.", extra={"fields": {"checkpoints": service.catalog.digests}})
         stop.wait()
-    _leave()
+    _prepare_exit()
 
 
-def _leave() -> None:
+def _prepare_exit() -> None:
     log.info("Stopped.")
     if any(thread.name in KINDS for thread in threading.enumerate()):
         # A job is stuck in one long step, and torch aborts if Python shuts down around it.

@@ -12,15 +12,15 @@ from .errors import UnavailableError
 from .jobs.dispatch import Dispatcher
 from .jobs.memory import MemoryBackend
 from .jobs.records import KINDS, Kind, WorkerState, queue_name
-from .jobs.store import Board
-from .schemas.service import Readiness
+from .jobs.store import JobStore
+from .schemas import Readiness
 from .settings import ServiceSettings
 
 _ALIVE_SECONDS = 5
 
 
 @dataclass(frozen=True)
-class Survey:
+class QueueStats:
     """The workers and queues, as far as this process can see them."""
 
     redis_up: bool | None
@@ -35,7 +35,7 @@ class Service:
     catalog: Catalog
     jobs: Dispatcher
 
-    def survey(self) -> Survey:
+    def queue_stats(self) -> QueueStats:
         workers: dict[str, WorkerState] = {}
         queues = {
             (city, kind): queue_name(checkpoint.digest, kind)
@@ -43,27 +43,27 @@ class Service:
             for kind in KINDS
         }
         depths, reached = dict.fromkeys(queues, 0), 0
-        for board in self.jobs.boards:
+        for store in self.jobs.stores:
             with suppress(UnavailableError):
-                workers |= {worker.id: worker for worker in board.backend.workers()}
+                workers |= {worker.id: worker for worker in store.backend.workers()}
                 for label, queue in queues.items():
-                    depths[label] += board.backend.depth(queue)
+                    depths[label] += store.backend.depth(queue)
                 reached += 1
-        return Survey(
-            redis_up=reached == len(self.jobs.boards) if self.settings.redis_url else None,
+        return QueueStats(
+            redis_up=reached == len(self.jobs.stores) if self.settings.redis_url else None,
             workers=[w for w in workers.values() if w.seen > time.time() - _ALIVE_SECONDS],
             depths=depths,
         )
 
     def readiness(self) -> Readiness:
         """It needs no API key, so it names no city or host."""
-        survey = self.survey()
-        held = {queue for worker in survey.workers for queue in worker.queues}
+        stats = self.queue_stats()
+        held = {queue for worker in stats.workers for queue in worker.queues}
         computes = self.settings.worker or all(
             queue_name(digest, "scenario") in held for digest in self.catalog.digests
         )
         checks = {
-            "Redis is not answering.": survey.redis_up is False,
+            "Redis is not answering.": stats.redis_up is False,
             "No worker that this process can reach holds every checkpoint.": not computes,
             "A changed checkpoint was refused, and the previous one serves.": self.catalog.refused,
         }
@@ -74,22 +74,22 @@ class Service:
 @contextmanager
 def open_service(folders: Sequence[Path], settings: ServiceSettings) -> Iterator[Service]:
     """Load the checkpoints, watch their folders, and run a worker if the settings ask for one."""
-    boards, worker, closed = [], None, Event()
+    stores, worker, closed = [], None, Event()
     # Torch and the Redis client are slow to import, so each loads only where it is used.
     if settings.redis_url:
         from .jobs.redis_backend import RedisBackend
 
-        boards.append(
-            Board(RedisBackend(settings.redis_url.get_secret_value(), settings), settings)
+        stores.append(
+            JobStore(RedisBackend(settings.redis_url.get_secret_value(), settings), settings)
         )
     if settings.worker:
-        from .jobs.models import Engine
+        from .jobs.models import LoadedModels
         from .jobs.worker import Worker
 
-        boards.append(Board(MemoryBackend(settings), settings))
-        engine = Engine(settings.device)
-        catalog = Catalog(folders, prepare=engine.hold)
-        worker = Worker(engine, catalog, boards)
+        stores.append(JobStore(MemoryBackend(settings), settings))
+        models = LoadedModels(settings.device)
+        catalog = Catalog(folders, prepare=models.load)
+        worker = Worker(models, catalog, stores)
         worker.start()
     else:
         catalog = Catalog(folders, prepare=lambda checkpoint: None)
@@ -99,12 +99,12 @@ def open_service(folders: Sequence[Path], settings: ServiceSettings) -> Iterator
         while not closed.wait(settings.reload_seconds):
             catalog.refresh()
             if worker:
-                worker.retire()
+                worker.unload_replaced()
 
     watcher = Thread(target=watch, daemon=True)
     watcher.start()
     try:
-        yield Service(settings, catalog, Dispatcher(boards))
+        yield Service(settings, catalog, Dispatcher(stores))
     finally:
         closed.set()
         if worker:

@@ -23,7 +23,7 @@ __all__ = [
     "to_frame",
 ]
 
-_HOMES = {
+_MODULES = {
     "ApiError": "eupas.client.http",
     "Client": "eupas.client.methods",
     "Edit": "eupas.model.schemas.prediction",
@@ -36,4 +36,4 @@ def __getattr__(name: str) -> object:
     """Names load on first use, since the command line imports this package and must start fast."""
     if name not in __all__:
         raise AttributeError(f"module 'eupas' has no attribute {name!r}")
-    return getattr(import_module(_HOMES.get(name, "eupas.model.schemas.robustness")), name)
+    return getattr(import_module(_MODULES.get(name, "eupas.model.schemas.robustness")), name)

@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from eupas.app.errors import ServiceError
-from eupas.app.jobs.models import Engine
+from eupas.app.jobs.models import LoadedModels
 from eupas.app.jobs.records import Task
 from eupas.model.predictor import Predictor
 from eupas.model.schemas.robustness import PgdRequest
@@ -89,15 +89,15 @@ def test_a_server_on_the_gpu_answers_a_scenario_during_an_attack(checkpoint_dir)
 
 
 def test_a_full_device_fails_one_job_and_runs_the_next(checkpoint):
-    engine = Engine("cuda")
-    engine.hold(checkpoint)
+    models = LoadedModels("cuda")
+    models.load(checkpoint)
     request = PgdRequest(tasks=["crime"]).model_dump_json()
     task = Task.model_construct(digest=checkpoint.digest, kind="attack", request=request)
     torch.cuda.empty_cache()
     torch.cuda.set_per_process_memory_fraction(0.0)
     try:
         with pytest.raises(ServiceError, match="out of memory on cuda"):
-            engine.compute(task, lambda done: torch.empty(2**28, device=CUDA))
+            models.compute(task, lambda done: torch.empty(2**28, device=CUDA))
     finally:
         torch.cuda.set_per_process_memory_fraction(1.0)
-    assert b'"attacked"' in engine.compute(task, lambda done: None)
+    assert b'"attacked"' in models.compute(task, lambda done: None)

@@ -1,4 +1,4 @@
-"""The little that jobs need from a store. The rules of their life cycle are in board.py."""
+"""The little that jobs need from a store. The rules of their life cycle are in store.py."""
 
 from collections.abc import Callable, Sequence
 from typing import Protocol
@@ -21,7 +21,7 @@ class Backend(Protocol):
 
     def result(self, key: str) -> bytes | None: ...
 
-    def keep(self, key: str, result: bytes) -> None:
+    def put_result(self, key: str, result: bytes) -> None:
         """Cache a result, dropping older ones to stay within the size bound."""
 
     def job(self, key: str) -> Job | None: ...

@@ -11,7 +11,7 @@ from eupas.model.storage.checkpoint import Checkpoint
 
 from ..errors import UnavailableError
 from .records import Kind, Task
-from .store import Board, Snapshot
+from .store import JobStore, Snapshot
 
 _VANISHED = (
     "It has expired, or was lost when Redis or the service restarted. Send the request again."
@@ -27,9 +27,9 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Dispatcher:
-    """Boards may block, so they are called in asyncio's threads, which no read depends on."""
+    """Job stores may block, so they are called in asyncio's threads, which no read depends on."""
 
-    boards: Sequence[Board]
+    stores: Sequence[JobStore]
     """In order of preference: Redis if there is one, then the local worker's if there is one."""
 
     async def compute(
@@ -37,45 +37,45 @@ class Dispatcher:
     ) -> Outcome:
         request.check(checkpoint.city)
         task, until = Task.of(checkpoint.digest, kind, request), time.monotonic() + wait
-        for board in self.boards[:-1]:
+        for store in self.stores[:-1]:
             try:
-                return await _compute(board, task, until)
+                return await _compute(store, task, until)
             except UnavailableError:
                 continue
-        return await _compute(self.boards[-1], task, until)
+        return await _compute(self.stores[-1], task, until)
 
     async def follow(self, job_id: str, wait: float) -> Snapshot:
-        board, key = self._find(job_id)
-        if job := await _wait(board, key, time.monotonic() + wait):
+        store, key = self._find(job_id)
+        if job := await _wait(store, key, time.monotonic() + wait):
             return job
         raise _unknown(job_id)
 
     async def cancel(self, job_id: str) -> Snapshot:
-        board, key = self._find(job_id)
-        await asyncio.to_thread(board.cancel, key)
+        store, key = self._find(job_id)
+        await asyncio.to_thread(store.cancel, key)
         return await self.follow(job_id, wait=0)
 
-    def _find(self, job_id: str) -> tuple[Board, str]:
+    def _find(self, job_id: str) -> tuple[JobStore, str]:
         name, _, key = job_id.partition("-")
-        for board in self.boards:
-            if board.backend.name == name:
-                return board, key
+        for store in self.stores:
+            if store.backend.name == name:
+                return store, key
         raise _unknown(job_id)
 
 
-async def _compute(board: Board, task: Task, until: float) -> Outcome:
-    if cached := await asyncio.to_thread(board.cached, task.key):
+async def _compute(store: JobStore, task: Task, until: float) -> Outcome:
+    if cached := await asyncio.to_thread(store.cached, task.key):
         return Outcome(cached, hit=True)
-    started = await asyncio.to_thread(board.submit, task)
-    if job := await _wait(board, task.key, until):
+    started = await asyncio.to_thread(store.submit, task)
+    if job := await _wait(store, task.key, until):
         return Outcome(job, hit=not started and job.result is not None)
     raise UnavailableError(f"The job vanished. {_VANISHED}")
 
 
-async def _wait(board: Board, key: str, until: float) -> Snapshot | None:
+async def _wait(store: JobStore, key: str, until: float) -> Snapshot | None:
     start = time.monotonic()
     while True:
-        job = await asyncio.to_thread(board.look, key)
+        job = await asyncio.to_thread(store.get, key)
         now = time.monotonic()
         if not (job and job.pending and now < until):
             return job

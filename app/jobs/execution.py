@@ -1,4 +1,4 @@
-"""One worker's try at one task."""
+"""One run of one task on a worker."""
 
 import logging
 import time
@@ -9,45 +9,45 @@ from threading import Event
 from eupas.model.errors import EupasError
 
 from ..errors import UnavailableError
-from ..schemas.service import Problem
+from ..schemas import Problem
 from .backend import IDLE_SECONDS, HandBackError
-from .models import Engine
+from .models import LoadedModels
 from .records import Ending, Task
-from .store import Board
+from .store import JobStore
 
 log = logging.getLogger(__name__)
 
 _REPORT_SECONDS = 0.1
 
 
-class _UnwantedError(Exception):
+class _JobStoppedError(Exception):
     """The job was cancelled, ran out of time or vanished."""
 
 
 @dataclass
-class Attempt:
-    board: Board
+class Execution:
+    store: JobStore
     task: Task
     interrupted: Event
     """Set when the process is about to end."""
     _reported: float = field(default_factory=time.monotonic)
 
-    def run(self, engine: Engine) -> Ending:
+    def run(self, models: LoadedModels) -> Ending:
         try:
             # An identical job may have finished between this one's cache miss and its submission.
-            outcome = self.board.backend.result(self.task.key) or self._compute(engine)
+            outcome = self.store.backend.result(self.task.key) or self._compute(models)
             self._deliver(outcome)
-        except _UnwantedError:
+        except _JobStoppedError:
             return "stopped"
         except HandBackError:
-            self.board.hand_back(self.task)
+            self.store.hand_back(self.task)
             return "handed_back"
         return "done" if isinstance(outcome, bytes) else "failed"
 
-    def _compute(self, engine: Engine) -> bytes | Problem:
+    def _compute(self, models: LoadedModels) -> bytes | Problem:
         try:
-            return engine.compute(self.task, self._progress)
-        except (HandBackError, _UnwantedError):
+            return models.compute(self.task, self._progress)
+        except (HandBackError, _JobStoppedError):
             raise
         except EupasError as error:
             return Problem.from_error(error)
@@ -61,14 +61,14 @@ class Attempt:
             raise HandBackError
         if time.monotonic() > self._reported + _REPORT_SECONDS:
             with suppress(UnavailableError):
-                if not self.board.report(self.task, fraction):
-                    raise _UnwantedError
+                if not self.store.report(self.task, fraction):
+                    raise _JobStoppedError
             self._reported = time.monotonic()
 
     def _deliver(self, outcome: bytes | Problem) -> None:
         """Wait out a fault of Redis, rather than throw the work away."""
         while True:
             with suppress(UnavailableError):
-                return self.board.finish(self.task, outcome)
+                return self.store.finish(self.task, outcome)
             if self.interrupted.wait(IDLE_SECONDS):
                 raise HandBackError

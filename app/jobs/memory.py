@@ -33,7 +33,7 @@ class MemoryBackend:
         with self._lock:
             return self._results.get(key)
 
-    def keep(self, key: str, result: bytes) -> None:
+    def put_result(self, key: str, result: bytes) -> None:
         with self._lock:
             self._results[key] = result
 

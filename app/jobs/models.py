@@ -49,7 +49,7 @@ class _Model:
                 return push(*model, PushRequest.model_validate_json(text), progress)
 
 
-class Engine:
+class LoadedModels:
     def __init__(self, device: Device) -> None:
         self.device = pick_device(device)
         self._models: dict[str, _Model] = {}
@@ -62,11 +62,11 @@ class Engine:
     def device_bytes(self) -> int:
         return torch.cuda.memory_allocated(self.device) if self.device.type == "cuda" else 0
 
-    def hold(self, checkpoint: Checkpoint) -> None:
+    def load(self, checkpoint: Checkpoint) -> None:
         predictor = Predictor.restore(checkpoint, self.device)
         self._models[checkpoint.digest] = _Model(checkpoint, predictor)
 
-    def release(self, digest: str) -> None:
+    def unload(self, digest: str) -> None:
         del self._models[digest]
 
     def compute(self, task: Task, progress: Progress) -> bytes:

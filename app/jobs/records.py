@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict
 from eupas.model.schemas.base import Request
 
 from .. import logs
-from ..schemas.service import Problem, Status
+from ..schemas import Problem, Status
 from ..version import CODE_VERSION
 
 Kind = Literal["scenario", "explanation", "clusters", "attack", "push"]
@@ -27,7 +27,7 @@ def queue_name(digest: str, kind: Kind) -> str:
 class _Record(BaseModel):
     model_config = ConfigDict(frozen=True)
 
-    def but(self, **changes: object) -> Self:
+    def updated(self, **changes: object) -> Self:
         return self.model_copy(update=changes)
 
 
@@ -79,7 +79,7 @@ class Job(_Record):
         return self.status in ("queued", "running")
 
     def failed(self, status: int, detail: str) -> Self:
-        return self.but(status="failed", error=Problem.of(status, detail))
+        return self.updated(status="failed", error=Problem.of(status, detail))
 
 
 class WorkerState(_Record):

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 from ..settings import ServiceSettings
 from .backend import Change
 from .records import Job, Task, WorkerState
-from .redis_link import RedisLink
+from .redis_connection import RedisConnection
 from .redis_queue import RedisQueue
 
 _RESULT, _JOB, _ACTIVE = "eupas:result:", "eupas:job:", "eupas:active:"
@@ -23,21 +23,21 @@ class RedisBackend:
     name = "redis"
 
     def __init__(self, url: str, settings: ServiceSettings) -> None:
-        self._link = RedisLink(url)
-        self._queue = RedisQueue(self._link)
+        self._redis = RedisConnection(url)
+        self._queue = RedisQueue(self._redis)
         self._settings = settings
         self._expiry_ms = round(settings.expiry_seconds * 1_000)
 
     def result(self, key: str) -> bytes | None:
-        with self._link.use() as redis:
+        with self._redis.use() as redis:
             entry = _get(redis, _RESULT + key)
         result = entry.partition(b'"result":')[2][:-1]
-        return result if entry == _sealed(key, result) else None
+        return result if entry == _with_checksum(key, result) else None
 
-    def keep(self, key: str, result: bytes) -> None:
+    def put_result(self, key: str, result: bytes) -> None:
         """Each entry is ranked by the bytes written before it, so the bound is a range of ranks."""
-        name, entry = _RESULT + key, _sealed(key, result)
-        with self._link.use() as redis:
+        name, entry = _RESULT + key, _with_checksum(key, result)
+        with self._redis.use() as redis:
             end = redis.hincrby(_WRITTEN, "bytes", len(entry))
             start = end - len(entry)
             last_dropped = min(end - self._settings.cache_bytes, start) - 1
@@ -50,7 +50,7 @@ class RedisBackend:
                 redis.unlink(*dropped)
 
     def job(self, key: str) -> Job | None:
-        with self._link.use() as redis:
+        with self._redis.use() as redis:
             return _parse(Job, _get(redis, _JOB + key))
 
     def change(self, key: str, change: Change) -> Job | None:
@@ -70,12 +70,12 @@ class RedisBackend:
                 steps.zremrangebyscore(_ACTIVE + new.queue, "-inf", time.time())
             return new
 
-        with self._link.use() as redis:
+        with self._redis.use() as redis:
             job: Any = redis.transaction(attempt, _JOB + key, value_from_callable=True)
         return job  # type: ignore[no-any-return]
 
     def depth(self, queue: str) -> int:
-        with self._link.use() as redis:
+        with self._redis.use() as redis:
             return redis.zcount(_ACTIVE + queue, time.time(), "+inf")
 
     def send(self, task: Task) -> None:
@@ -85,14 +85,14 @@ class RedisBackend:
         self._queue.consume(queues, handle)
 
     def announce(self, worker: WorkerState) -> None:
-        self._queue.beat()
-        with self._link.use() as redis:
+        self._queue.heartbeat()
+        with self._redis.use() as redis:
             redis.hset(_WORKERS, worker.id, worker.model_dump_json())
 
     def workers(self) -> list[WorkerState]:
         since = time.time() - self._settings.orphan_seconds
         workers = []
-        with self._link.use() as redis:
+        with self._redis.use() as redis:
             for name, text in redis.hgetall(_WORKERS).items():
                 worker = _parse(WorkerState, text)
                 if worker and worker.seen > since:
@@ -107,7 +107,7 @@ def _get(redis: Any, name: str) -> bytes:
     return redis.mget(name)[0] or b""
 
 
-def _sealed(key: str, result: bytes) -> bytes:
+def _with_checksum(key: str, result: bytes) -> bytes:
     checksum = hashlib.sha256(key.encode() + result).hexdigest()
     return b'{"sha256":"%b","result":%b}' % (checksum.encode(), result)
 

@@ -13,29 +13,29 @@ from dramatiq.brokers.redis import MAINTENANCE_SCALE, RedisBroker
 
 from .backend import IDLE_SECONDS, HandBackError
 from .records import Task
-from .redis_link import RedisLink
+from .redis_connection import RedisConnection
 
 TAKEOVER_SECONDS = 5
 """A worker that is silent for this long loses its tasks."""
 
-_BELL = "eupas:bell:"
+_WAKE_UP = "eupas:wake_up:"
 
 
 class RedisQueue:
-    def __init__(self, link: RedisLink) -> None:
-        self._link = link
+    def __init__(self, connection: RedisConnection) -> None:
+        self._redis = connection
         self._sender = self._broker(maintenance_chance=0)
         self._receivers: dict[int, RedisBroker] = {}
 
     def send(self, task: Task) -> None:
         message: Message[None] = Message(task.queue, "compute", (), task.model_dump(), {})
-        with self._link.use() as redis:
+        with self._redis.use() as redis:
             self._sender.enqueue(message)
-            # Idle workers block on this list. One that misses the ring finds the task by polling.
-            bell, steps = _BELL + task.queue, redis.pipeline()
-            steps.lpush(bell, 1)
-            steps.ltrim(bell, 0, 15)
-            steps.expire(bell, 60)
+            # Idle workers block on this list. One that misses the signal finds the task by polling.
+            wake_up, steps = _WAKE_UP + task.queue, redis.pipeline()
+            steps.lpush(wake_up, 1)
+            steps.ltrim(wake_up, 0, 15)
+            steps.expire(wake_up, 60)
             steps.execute()
 
     def consume(self, queues: Sequence[str], handle: Callable[[Task], None]) -> None:
@@ -50,8 +50,8 @@ class RedisQueue:
             del self._receivers[thread]
             raise
 
-    def beat(self) -> None:
-        with self._link.use():
+    def heartbeat(self) -> None:
+        with self._redis.use():
             for broker in list(self._receivers.values()):
                 # Dramatiq counts any call as a heartbeat. Nothing is ever sent to this queue.
                 broker.join("heartbeat")
@@ -61,25 +61,25 @@ class RedisQueue:
     ) -> None:
         for queue in random.sample(queues, len(queues)):  # No city may starve another.
             consumer = broker.consume(queue, prefetch=1, timeout=0)
-            with self._link.use():
+            with self._redis.use():
                 message = next(consumer)
             if message is None:
                 continue
             try:
                 handle(Task.model_validate(message.kwargs))
             except HandBackError:
-                with self._link.use():
+                with self._redis.use():
                     consumer.requeue([message])
             else:
-                with self._link.use():
+                with self._redis.use():
                     consumer.ack(message)
             return
-        with self._link.use():
-            self._link.blocking_client.blpop([_BELL + queue for queue in queues], IDLE_SECONDS)
+        with self._redis.use():
+            self._redis.blocking_client.blpop([_WAKE_UP + queue for queue in queues], IDLE_SECONDS)
 
     def _broker(self, maintenance_chance: int) -> RedisBroker:
         return RedisBroker(  # type: ignore[no-untyped-call]
-            client=self._link.client,
+            client=self._redis.client,
             namespace="eupas:queue",
             middleware=[],
             heartbeat_timeout=TAKEOVER_SECONDS * 1_000,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from threading import Lock
 
 from ..errors import ServiceError
-from ..schemas.service import JobStatus, Problem
+from ..schemas import JobStatus, Problem
 from ..settings import ServiceSettings
 from .backend import Backend
 from .records import Job, Task
@@ -26,7 +26,7 @@ class Snapshot:
         return self.status.status in ("queued", "running")
 
 
-class Board:
+class JobStore:
     def __init__(self, backend: Backend, settings: ServiceSettings) -> None:
         self.backend = backend
         self._settings = settings
@@ -47,15 +47,15 @@ class Board:
                 return False
         self.backend.send(task)
         waits = now + self._settings.expiry_seconds
-        self._advance(task, lambda job: job.but(deadline=waits) if job == new else job)
+        self._advance(task, lambda job: job.updated(deadline=waits) if job == new else job)
         return True
 
-    def look(self, key: str) -> Snapshot | None:
+    def get(self, key: str) -> Snapshot | None:
         # A worker stores the result and then removes the job, so this order finds one of them.
         job = self.backend.job(key)
         if job and self._is_orphan(job):
             job = self._end(key, self._orphaned)
-        job = job and self._on_time(job)
+        job = job and self._with_deadline(job)
         if job:
             return Snapshot(self._status(key, job))
         return self.cached(key)
@@ -66,7 +66,7 @@ class Board:
 
     def cancel(self, key: str) -> None:
         error = Problem.of(409, "The job was cancelled.")
-        self._end(key, lambda job: job.but(status="cancelled", error=error))
+        self._end(key, lambda job: job.updated(status="cancelled", error=error))
 
     def start(self, task: Task) -> bool:
         """Claim a task for a worker. False if it is no longer wanted."""
@@ -79,7 +79,7 @@ class Board:
                     "more memory than a worker has. Ask for less, or see the workers' logs.",
                 )
             deadline = time.time() + self._settings.job_seconds
-            return job.but(
+            return job.updated(
                 status="running", progress=0.0, attempts=job.attempts + 1, deadline=deadline
             )
 
@@ -87,27 +87,29 @@ class Board:
 
     def report(self, task: Task, progress: float) -> bool:
         """False if the job was cancelled, ran out of time or vanished."""
-        return self._advance(task, lambda job: job.but(progress=min(max(progress, 0.0), 1.0)))
+        return self._advance(task, lambda job: job.updated(progress=min(max(progress, 0.0), 1.0)))
 
     def finish(self, task: Task, outcome: bytes | Problem) -> None:
         if isinstance(outcome, Problem):
-            self._advance(task, lambda job: job.but(status="failed", error=outcome))
+            self._advance(task, lambda job: job.updated(status="failed", error=outcome))
         else:
-            self.backend.keep(task.key, outcome)
+            self.backend.put_result(task.key, outcome)
             self._advance(task, lambda job: None)
 
     def hand_back(self, task: Task) -> None:
         waits = time.time() + self._settings.expiry_seconds
         self._advance(
             task,
-            lambda j: j.but(status="queued", progress=0.0, attempts=j.attempts - 1, deadline=waits),
+            lambda j: j.updated(
+                status="queued", progress=0.0, attempts=j.attempts - 1, deadline=waits
+            ),
         )
 
     def _advance(self, task: Task, step: Callable[[Job], Job | None]) -> bool:
         """Apply `step` if the task's own run is active, and say whether it still is."""
 
         def change(job: Job | None) -> Job | None:
-            job = job and self._on_time(job)
+            job = job and self._with_deadline(job)
             return step(job) if job and job.active and job.run == task.run else job
 
         job = self.backend.change(task.key, change)
@@ -117,9 +119,9 @@ class Board:
         return self.backend.change(key, lambda job: end(job) if job and self._is_live(job) else job)
 
     def _is_live(self, job: Job | None) -> bool:
-        return job is not None and self._on_time(job).active
+        return job is not None and self._with_deadline(job).active
 
-    def _on_time(self, job: Job) -> Job:
+    def _with_deadline(self, job: Job) -> Job:
         if not job.active or time.time() < job.deadline:
             return job
         if job.status == "queued":

@@ -14,37 +14,37 @@ from .. import logs
 from ..catalog import Catalog
 from ..errors import UnavailableError
 from .backend import IDLE_SECONDS, HandBackError
-from .execution import Attempt
-from .models import Engine
+from .execution import Execution
+from .models import LoadedModels
 from .records import KINDS, Ending, Kind, Task, WorkerState, queue_name
-from .store import Board
+from .store import JobStore
 
 log = logging.getLogger(__name__)
 
-_BEAT_SECONDS = 1.0
+_HEARTBEAT_SECONDS = 1.0
 _HAND_BACK_SECONDS = 3.0
-_RETIRE_SECONDS = 30.0
+_UNLOAD_SECONDS = 30.0
 """A replaced checkpoint stays this long, for API replicas that have yet to notice the new one."""
 
 
 class Worker:
-    def __init__(self, engine: Engine, catalog: Catalog, boards: Sequence[Board]) -> None:
-        self._engine, self._catalog, self._boards = engine, catalog, boards
+    def __init__(self, models: LoadedModels, catalog: Catalog, stores: Sequence[JobStore]) -> None:
+        self._models, self._catalog, self._stores = models, catalog, stores
         self._id = f"{socket.gethostname()}:{os.getpid()}"
         self._draining, self._interrupted, self._stopped = Event(), Event(), Event()
         self._outcomes: dict[Kind, Counter[Ending]] = {kind: Counter() for kind in KINDS}
         self._busy_seconds = dict.fromkeys(KINDS, 0.0)
         self._replaced_at: dict[str, float] = {}
-        self._lanes = [
-            Thread(target=self._work, args=(board, kind), name=kind, daemon=True)
-            for board in boards
+        self._consumers = [
+            Thread(target=self._work, args=(store, kind), name=kind, daemon=True)
+            for store in stores
             for kind in KINDS
         ]
-        self._heart = Thread(target=self._beat, name="heartbeat", daemon=True)
+        self._heartbeat = Thread(target=self._send_heartbeats, name="heartbeat", daemon=True)
 
     def start(self) -> None:
         self._announce()
-        for thread in (*self._lanes, self._heart):
+        for thread in (*self._consumers, self._heartbeat):
             thread.start()
 
     def stop(self, grace: float) -> None:
@@ -52,41 +52,41 @@ class Worker:
         for signal, seconds in ((self._draining, grace), (self._interrupted, _HAND_BACK_SECONDS)):
             signal.set()
             until = time.monotonic() + seconds
-            for lane in self._lanes:
-                lane.join(max(until - time.monotonic(), 0))
+            for consumer in self._consumers:
+                consumer.join(max(until - time.monotonic(), 0))
         self._stopped.set()
-        self._heart.join()
+        self._heartbeat.join()
 
-    def retire(self) -> None:
+    def unload_replaced(self) -> None:
         """Free each replaced checkpoint once no job needs it."""
         now = time.monotonic()
-        replaced = set(self._engine.digests).difference(self._catalog.digests)
+        replaced = set(self._models.digests).difference(self._catalog.digests)
         self._replaced_at = {digest: self._replaced_at.get(digest, now) for digest in replaced}
         for digest, since in self._replaced_at.items():
             queues = [queue_name(digest, kind) for kind in KINDS]
-            depths = (board.backend.depth(queue) for board in self._boards for queue in queues)
+            depths = (store.backend.depth(queue) for store in self._stores for queue in queues)
             with suppress(UnavailableError):
-                if now > since + _RETIRE_SECONDS and not any(depths):
-                    self._engine.release(digest)
+                if now > since + _UNLOAD_SECONDS and not any(depths):
+                    self._models.unload(digest)
 
-    def _work(self, board: Board, kind: Kind) -> None:
+    def _work(self, store: JobStore, kind: Kind) -> None:
         while not self._draining.is_set():
-            queues = [queue_name(digest, kind) for digest in self._engine.digests]
+            queues = [queue_name(digest, kind) for digest in self._models.digests]
             try:
-                board.backend.consume(queues, partial(self._handle, board))
+                store.backend.consume(queues, partial(self._handle, store))
             except Exception as error:
                 if not isinstance(error, UnavailableError):
                     log.exception("Could not take a task.")
                 self._draining.wait(IDLE_SECONDS)
 
-    def _handle(self, board: Board, task: Task) -> None:
+    def _handle(self, store: JobStore, task: Task) -> None:
         logs.request_id.set(task.request_id)
         if self._draining.is_set():
             raise HandBackError
-        if not board.start(task):
+        if not store.start(task):
             return
         start = time.monotonic()
-        ending = Attempt(board, task, self._interrupted).run(self._engine)
+        ending = Execution(store, task, self._interrupted).run(self._models)
         seconds = time.monotonic() - start
         self._outcomes[task.kind][ending] += 1
         self._busy_seconds[task.kind] += seconds
@@ -96,20 +96,20 @@ class Worker:
         if ending == "handed_back":
             raise HandBackError
 
-    def _beat(self) -> None:
-        while not self._stopped.wait(_BEAT_SECONDS):
+    def _send_heartbeats(self) -> None:
+        while not self._stopped.wait(_HEARTBEAT_SECONDS):
             self._announce()
 
     def _announce(self) -> None:
         state = WorkerState(
             id=self._id,
             seen=time.time(),
-            queues=[queue_name(digest, kind) for digest in self._engine.digests for kind in KINDS],
-            device=str(self._engine.device),
-            device_bytes=self._engine.device_bytes,
+            queues=[queue_name(digest, kind) for digest in self._models.digests for kind in KINDS],
+            device=str(self._models.device),
+            device_bytes=self._models.device_bytes,
             outcomes={kind: dict(counts) for kind, counts in self._outcomes.items()},
             busy_seconds=self._busy_seconds,
         )
-        for board in self._boards:
+        for store in self._stores:
             with suppress(UnavailableError):
-                board.backend.announce(state)
+                store.backend.announce(state)

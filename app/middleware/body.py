@@ -9,7 +9,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from .. import problems
 from ..errors import ServiceError
-from ..schemas.service import Problem
+from ..schemas import Problem
 from ..settings import MAX_BODY_BYTES
 
 BODY = "eupas.body"

@@ -7,7 +7,7 @@ import re
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from .. import problems
-from ..schemas.service import Problem
+from ..schemas import Problem
 from ..settings import ServiceSettings, is_loopback
 
 PUBLIC_PATHS = frozenset({"/", "/docs", "/openapi.json", "/healthz", "/readyz", "/favicon.ico"})

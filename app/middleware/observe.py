@@ -10,7 +10,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from .. import logs, problems
 from ..metrics import Metrics
-from ..schemas.service import Problem
+from ..schemas import Problem
 
 log = logging.getLogger(__name__)
 

@@ -14,74 +14,76 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from ..catalog import Catalog
 from .body import BODY
 
-_REPEATABLE = "eupas.repeatable"
+_CACHEABLE = "eupas.cacheable"
 _OVERHEAD_BYTES = 2_000
 
 
-class Repeatable(Response):
+class CacheableResponse(Response):
     """An answer that holds as long as the checkpoint in its X-Checkpoint header is served."""
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        scope[_REPEATABLE] = self.headers["X-Checkpoint"]
+        scope[_CACHEABLE] = self.headers["X-Checkpoint"]
         await super().__call__(scope, receive, send)
 
 
 @dataclass(frozen=True, slots=True)
-class _Reply:
+class _StoredResponse:
     route: object
     status: int
     headers: list[tuple[bytes, bytes]]
     body: bytes
 
-    def as_hit(self) -> "_Reply":
+    def as_hit(self) -> "_StoredResponse":
         headers = [(k, b"hit" if k == b"x-cache" else v) for k, v in self.headers]
-        return _Reply(self.route, self.status, headers, self.body)
+        return _StoredResponse(self.route, self.status, headers, self.body)
 
-    def unless_held(self, tags: bytes) -> "_Reply":
-        """304 if `tags`, an If-None-Match header, names this reply."""
+    def not_modified_if(self, tags: bytes) -> "_StoredResponse":
+        """304 if `tags`, an If-None-Match header, names this response."""
         etag = dict(self.headers).get(b"etag", b"").removeprefix(b"W/")
         if self.status != 200 or not etag or (etag not in tags and tags != b"*"):
             return self
         headers = [(k, v) for k, v in self.headers if not k.startswith(b"content-")]
-        return _Reply(self.route, 304, headers, b"")
+        return _StoredResponse(self.route, 304, headers, b"")
 
 
-class Replay:
+class ResponseCache:
     def __init__(self, app: ASGIApp, catalog: Catalog, max_bytes: int) -> None:
         self.app = app
         self._catalog = catalog
-        self._kept: LRUCache[Any, tuple[_Reply, int]] = LRUCache(max_bytes, lambda kept: kept[1])
+        self._responses: LRUCache[Any, tuple[_StoredResponse, int]] = LRUCache(
+            max_bytes, lambda cached: cached[1]
+        )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = dict(scope["headers"])
         asked = (scope["method"], scope["path"], scope["query_string"], scope.get(BODY, b""))
         digests = self._catalog.digests
         key = (asked, b"gzip" in headers.get(b"accept-encoding", b""), digests)
-        if kept := self._kept.get(key):
-            reply = kept[0]
+        if cached := self._responses.get(key):
+            response = cached[0]
         else:
             # FastAPI routes no HEAD, and the server leaves the body out by itself.
             routed = {**scope, "method": "GET"} if scope["method"] == "HEAD" else scope
-            reply = await self._record(routed, receive)
-            size = _OVERHEAD_BYTES + len(reply.body) + sum(map(len, asked))
+            response = await self._record(routed, receive)
+            size = _OVERHEAD_BYTES + len(response.body) + sum(map(len, asked))
             # After a reload in mid-request the answer is the new checkpoint's, and the key the old.
-            if routed.get(_REPEATABLE) in digests and size <= self._kept.maxsize:
-                self._kept[key] = reply.as_hit(), size
-        scope["route"] = reply.route
+            if routed.get(_CACHEABLE) in digests and size <= self._responses.maxsize:
+                self._responses[key] = response.as_hit(), size
+        scope["route"] = response.route
         if b"if-none-match" in headers and scope["method"] in ("GET", "HEAD"):
-            reply = reply.unless_held(headers[b"if-none-match"])
+            response = response.not_modified_if(headers[b"if-none-match"])
         await send(
-            {"type": "http.response.start", "status": reply.status, "headers": reply.headers}
+            {"type": "http.response.start", "status": response.status, "headers": response.headers}
         )
-        await send({"type": "http.response.body", "body": reply.body})
+        await send({"type": "http.response.body", "body": response.body})
 
-    async def _record(self, scope: Scope, receive: Receive) -> _Reply:
+    async def _record(self, scope: Scope, receive: Receive) -> _StoredResponse:
         messages: list[Message] = []
 
-        async def keep(message: Message) -> None:
+        async def collect(message: Message) -> None:
             messages.append(message)
 
-        await self.app(scope, receive, keep)
+        await self.app(scope, receive, collect)
         start, *parts = messages
         body = b"".join(part.get("body", b"") for part in parts)
-        return _Reply(scope.get("route"), start["status"], start["headers"], body)
+        return _StoredResponse(scope.get("route"), start["status"], start["headers"], body)

@@ -11,7 +11,7 @@ from eupas.model.data.city import City, Geography
 from eupas.model.errors import NotFoundError
 from eupas.model.schemas.regions import Feature, FeatureCollection, Label
 
-from ..raw_json import splice
+from ..raw_json import dump_with_raw
 from .paging import Window
 
 _LARGE_VERTICES = 50
@@ -29,10 +29,12 @@ def geojson(city: City, window: Window, exact: bool) -> bytes:
         shapes = shapes if exact else _simplified(shapes)
         geometries = shapely.to_geojson(shapely.orient_polygons(shapes))
     features = b",".join(
-        splice(_feature(city, row), "geometry", geometry.encode())
+        dump_with_raw(_feature(city, row), "geometry", geometry.encode())
         for row, geometry in zip(rows, geometries, strict=True)
     )
-    return splice(FeatureCollection(**dict(page), features=[]), "features", b"[%b]" % features)
+    return dump_with_raw(
+        FeatureCollection(**dict(page), features=[]), "features", b"[%b]" % features
+    )
 
 
 def locate(city: City, lon: float, lat: float) -> int:

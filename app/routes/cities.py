@@ -5,13 +5,13 @@ from fastapi import APIRouter, Response
 from eupas.model.schemas.cities import Cities, ModelCard
 
 from ..reads.cities import model_card, summary
-from .context import JSON, Selected, TheService, validators
+from .context import JSON, CurrentService, Selected, validators
 
 router = APIRouter(tags=["Model"])
 
 
 @router.get("/cities", response_model=Cities)
-async def list_cities(service: TheService) -> Response:
+async def list_cities(service: CurrentService) -> Response:
     """The cities that `?city=` can select."""
     cities = [summary(*served) for served in service.catalog.checkpoints.items()]
     headers = validators("-".join(city.checkpoint for city in cities))

@@ -16,8 +16,8 @@ from eupas.model.storage.checkpoint import Checkpoint
 
 from .. import problems
 from ..jobs.records import Kind
-from ..middleware.response_cache import Repeatable
-from ..schemas.service import JobStatus
+from ..middleware.response_cache import CacheableResponse
+from ..schemas import JobStatus
 from ..service import Service
 from ..settings import MAX_WAIT_SECONDS
 from ..version import CODE_VERSION
@@ -57,7 +57,7 @@ class Selection:
     def read(self, answer: BaseModel | bytes, media_type: str = JSON) -> Response:
         body = answer if isinstance(answer, bytes) else answer.model_dump_json()
         headers = self._headers(hit=False) | validators(self.checkpoint.digest)
-        return Repeatable(body, headers=headers, media_type=media_type)
+        return CacheableResponse(body, headers=headers, media_type=media_type)
 
     async def compute(self, kind: Kind, request: Question, wait: float | None) -> Response:
         wait = self.service.settings.wait_seconds if wait is None else wait
@@ -89,5 +89,5 @@ async def _select(
     return Selection(service, *service.catalog.select(city))
 
 
-TheService = Annotated[Service, Depends(_service)]
+CurrentService = Annotated[Service, Depends(_service)]
 Selected = Annotated[Selection, Depends(_select)]

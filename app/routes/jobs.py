@@ -5,9 +5,9 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Response
 
 from ..jobs.store import Snapshot
-from ..raw_json import splice
-from ..schemas.service import JobStatus
-from .context import JSON, TheService, Wait
+from ..raw_json import dump_with_raw
+from ..schemas import JobStatus
+from .context import JSON, CurrentService, Wait
 
 JobInPath = Annotated[str, Path(max_length=100, description="The `id` in a 202 answer.")]
 
@@ -15,17 +15,17 @@ router = APIRouter(prefix="/jobs", tags=["Jobs"])
 
 
 @router.get("/{job_id}", response_model=JobStatus)
-async def get_job(service: TheService, job_id: JobInPath, wait: Wait = None) -> Response:
+async def get_job(service: CurrentService, job_id: JobInPath, wait: Wait = None) -> Response:
     """A job's progress and, once it is done, its result."""
     return _respond(await service.jobs.follow(job_id, wait or 0))
 
 
 @router.delete("/{job_id}", response_model=JobStatus)
-async def cancel_job(service: TheService, job_id: JobInPath) -> Response:
+async def cancel_job(service: CurrentService, job_id: JobInPath) -> Response:
     """Cancel a job, for everyone who sent the same request. One that has ended stays as it is."""
     return _respond(await service.jobs.cancel(job_id))
 
 
 def _respond(job: Snapshot) -> Response:
     headers = {"X-Checkpoint": job.status.checkpoint, "Cache-Control": "no-store"}
-    return Response(splice(job.status, "result", job.result or b"null"), 200, headers, JSON)
+    return Response(dump_with_raw(job.status, "result", job.result or b"null"), 200, headers, JSON)

@@ -7,8 +7,8 @@ from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
 from ..errors import UnavailableError
-from ..schemas.service import Health, Readiness
-from .context import TheService
+from ..schemas import Health, Readiness
+from .context import CurrentService
 
 router = APIRouter(tags=["Operations"])
 
@@ -21,7 +21,7 @@ async def get_health() -> Health:
 
 @router.get("/readyz")
 def get_readiness(
-    service: TheService,
+    service: CurrentService,
     strict: Annotated[bool, Query(description="Answer 503 unless it can also compute.")] = False,
 ) -> Readiness:
     """The checkpoints are loaded and reads work. The body says whether all else does."""

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import httpx
 from pydantic import BaseModel, ValidationError
 
-from eupas.app.schemas.service import JobStatus, Problem
+from eupas.app.schemas import JobStatus, Problem
 from eupas.model.errors import EupasError
 from eupas.model.schemas.regions import Page
 

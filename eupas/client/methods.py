@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 import httpx
 
-from eupas.app.schemas.service import Health, JobStatus, Readiness
+from eupas.app.schemas import Health, JobStatus, Readiness
 from eupas.client.http import Connection, OnJob
 from eupas.model.schemas.cities import Cities, CitySummary, ModelCard
 from eupas.model.schemas.explanation import Explanation

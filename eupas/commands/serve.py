@@ -53,10 +53,10 @@ def serve_folders(folders: Sequence[Path], **options: object) -> None:
     from eupas.app.run import run_api
     from eupas.app.settings import ServiceSettings
 
-    run_api(folders, ServiceSettings.load(**options), on_ready=_greet)
+    run_api(folders, ServiceSettings.load(**options), on_ready=_print_addresses)
 
 
-def _greet(address: str, service: "Service") -> None:
+def _print_addresses(address: str, service: "Service") -> None:
     from urllib.parse import quote
 
     for name, checkpoint in service.catalog.checkpoints.items():

@@ -48,7 +48,7 @@ def test_weights_that_do_not_load_leave_the_old_checkpoint(folder, checkpoint, o
 def test_a_replaced_checkpoint_finishes_its_jobs_and_is_then_freed(
     folder, checkpoint, retrained_dir, open_api, gate, monkeypatch
 ):
-    monkeypatch.setattr("eupas.app.jobs.worker._RETIRE_SECONDS", 0)
+    monkeypatch.setattr("eupas.app.jobs.worker._UNLOAD_SECONDS", 0)
     api = open_api(folder, reload_seconds=0.05)
     etag = api.get("/regions/1/embedding").headers["ETag"]
     running_attack(api, SLOW)
@@ -59,5 +59,5 @@ def test_a_replaced_checkpoint_finishes_its_jobs_and_is_then_freed(
     gate.touch()
     assert ended(api, queued)["result"]["checkpoint"] == checkpoint.digest
     assert attack(api).json()["checkpoint"] == digest
-    survey = api.app.state.service.survey
-    eventually(lambda: all(queue.startswith(digest) for queue in survey().workers[0].queues))
+    stats = api.app.state.service.queue_stats
+    eventually(lambda: all(queue.startswith(digest) for queue in stats().workers[0].queues))

@@ -74,7 +74,7 @@ def test_a_bad_secret_is_refused_without_being_quoted(settings):
 
 def test_an_api_replica_loads_no_torch_and_no_file_reader(checkpoint_dir, redis):
     script = f"""
-import sys, pathlib, app.run as run
+import sys, pathlib, eupas.app.run as run
 settings = run.ServiceSettings.load(worker=False, redis_url={redis.url!r})
 with run.open_service([pathlib.Path({str(checkpoint_dir)!r})], settings) as service:
     run.create_app(service)

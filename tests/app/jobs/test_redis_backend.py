@@ -5,7 +5,7 @@ import pytest
 from eupas.app.errors import UnavailableError
 from eupas.app.jobs.records import Task
 from eupas.app.jobs.redis_backend import RedisBackend
-from eupas.app.jobs.store import Board
+from eupas.app.jobs.store import JobStore
 from eupas.app.settings import ServiceSettings
 from eupas.model.schemas.land_use import LandUseRequest
 from tests.app.calls import attack
@@ -19,7 +19,7 @@ def backend_on(redis, **settings):
 def test_results_are_json_within_the_bound(redis):
     backend = backend_on(redis, cache_mb=0.01)
     for n in range(50):
-        backend.keep(str(n), json.dumps({"n": n, "padding": "x" * 1_000}).encode())
+        backend.put_result(str(n), json.dumps({"n": n, "padding": "x" * 1_000}).encode())
     names = redis.client.keys("eupas:result:*")
     assert 9_000 < sum(map(redis.client.strlen, names)) <= 0.01 * 2**20
     assert all(redis.client.ttl(name) > 0 for name in names)
@@ -39,14 +39,14 @@ def test_a_job_that_never_reached_the_queue_does_not_stay_pending(redis, monkeyp
     def fail(task):
         raise UnavailableError("down")
 
-    board = Board(backend_on(redis), ServiceSettings.load())
+    store = JobStore(backend_on(redis), ServiceSettings.load())
     task = Task.of("a", "clusters", LandUseRequest())
     with monkeypatch.context() as patch, pytest.raises(UnavailableError):
         patch.setattr("eupas.app.jobs.store._SENDING_SECONDS", 0.1)
-        patch.setattr(board.backend, "send", fail)
-        board.submit(task)
-    eventually(lambda: board.look(task.key).status.status == "failed")
-    assert board.submit(Task.of("a", "clusters", LandUseRequest()))
+        patch.setattr(store.backend, "send", fail)
+        store.submit(task)
+    eventually(lambda: store.get(task.key).status.status == "failed")
+    assert store.submit(Task.of("a", "clusters", LandUseRequest()))
 
 
 def test_a_worker_never_answers_for_another_checkpoint(redis, open_api, retrained_dir):

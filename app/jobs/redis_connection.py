@@ -21,7 +21,7 @@ _PAUSE_SECONDS = 1.0
 _DOWN = "Redis is not answering, so computations are paused. Reads still work. Try again shortly."
 
 
-class RedisLink:
+class RedisConnection:
     def __init__(self, url: str) -> None:
         self.client = _connect(url, _TIMEOUT_SECONDS)
         self.blocking_client = _connect(url, IDLE_SECONDS + _TIMEOUT_SECONDS)

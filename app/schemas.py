@@ -1,4 +1,4 @@
-"""Errors, jobs and probes."""
+"""The answers that the service adds to the model's: errors, jobs and probes."""
 
 from collections.abc import Sequence
 from http import HTTPStatus
@@ -13,7 +13,7 @@ from eupas.model.schemas.land_use import LandUse
 from eupas.model.schemas.prediction import Predictions
 from eupas.model.schemas.report import PushReport, Report
 
-from ..errors import ServiceError
+from .errors import ServiceError
 
 Status = Literal["queued", "running", "done", "failed", "cancelled"]
 
