@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from eupas.model.limits import MAX_REGIONS, MIN_REGIONS
+
 Output = Annotated[Path, typer.Option("--output", "-o", metavar="CITY", help="Folder to write.")]
 Mirror = Annotated[
     str | None,
@@ -30,7 +32,7 @@ def fetch(
 
 def generate(
     output: Output,
-    regions: Annotated[int, typer.Option(min=10, max=250_000)] = 200,
+    regions: Annotated[int, typer.Option(min=MIN_REGIONS, max=MAX_REGIONS)] = 200,
     seed: Annotated[int, typer.Option(min=0)] = 0,
 ) -> None:
     """Make up a synthetic city of any size."""

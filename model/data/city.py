@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 
 from ..arrays import Array, Floats, Ints
 from ..errors import EupasError, not_found
+from ..limits import MIN_REGIONS
 
 TRIPS = "trips"
 """The name that stands for the trip matrix wherever a table can be named."""
@@ -17,7 +18,6 @@ TRIPS = "trips"
 DIRECTIONS = ("departures", "arrivals")
 """The categories of the trips table, in the order of a pair's ends."""
 
-MIN_REGIONS = 10
 MIN_KNOWN = 10
 """Known values that a target needs: each of five folds must leave enough to fit a head on."""
 

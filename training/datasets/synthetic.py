@@ -6,8 +6,9 @@ from scipy.sparse import coo_array, csr_array
 from scipy.spatial import KDTree
 
 from eupas.model.arrays import Array, Floats, Ints
-from eupas.model.data.city import MIN_REGIONS, City, Table
+from eupas.model.data.city import City, Table
 from eupas.model.errors import EupasError
+from eupas.model.limits import MAX_REGIONS, MIN_REGIONS
 
 from ..geography import measure
 
@@ -46,8 +47,10 @@ _LAND_USE: dict[str, tuple[float, ...]] = {
 
 def generate_city(regions: int = 200, seed: int = 0) -> City:
     """Irregular polygons in districts of six kinds, with places, gravity trips and targets."""
-    if regions < MIN_REGIONS:
-        raise EupasError(f"A generated city needs at least {MIN_REGIONS} regions.")
+    if not MIN_REGIONS <= regions <= MAX_REGIONS:
+        raise EupasError(
+            f"A generated city needs at least {MIN_REGIONS} regions and at most {MAX_REGIONS:,}."
+        )
     rng = np.random.default_rng(seed)
     sites, shapes = _polygons(regions, rng)
     seats = sites[rng.choice(regions, max(len(KINDS), round(regions**0.5)), replace=False)]

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from eupas.model.data.city import MIN_REGIONS, TRIPS, City, Table
+from eupas.model.data.city import TRIPS, City, Table
 from eupas.model.errors import EupasError
+from eupas.model.limits import MIN_REGIONS
 
 from ..geography import measure
 from .readers.sources import data_paths

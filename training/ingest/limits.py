@@ -1,8 +1,8 @@
 """Sizes past which a build is refused."""
 
 from eupas.model.errors import EupasError
+from eupas.model.limits import MAX_REGIONS
 
-MAX_REGIONS = 250_000
 MAX_CATEGORIES = 20_000
 MAX_TABLE_CELLS = 100_000_000
 """Regions times the categories of all tables. They are dense, and training holds several copies."""

@@ -70,6 +70,12 @@ def test_a_changed_file_is_refused_and_a_damaged_cache_is_fetched_again(tmp_path
         fetch_city("manhattan", str(mirror))
 
 
+@pytest.mark.parametrize("regions", [9, 250_001])
+def test_the_generated_city_keeps_to_the_limits(regions):
+    with pytest.raises(EupasError, match="at least 10 regions and at most 250,000"):
+        generate_city(regions)
+
+
 @pytest.mark.parametrize("regions", [10, 333])
 def test_the_generated_city_is_seeded_and_tiles_its_land(regions, tmp_path):
     first, again, other = (
