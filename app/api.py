@@ -6,13 +6,15 @@ from fastapi.middleware.gzip import GZipMiddleware
 from fastapi.security import HTTPBearer
 from fastapi_offline import FastAPIOffline
 
+from eupas.model.questions.registry import QUESTIONS
+
 from . import problems
 from .metrics import Metrics
 from .middleware.body import JsonBody
 from .middleware.guard import Guard
 from .middleware.observe import Observe
 from .middleware.response_cache import ResponseCache
-from .routes import cities, jobs, operations, page, predictions, regions, robustness
+from .routes import cities, jobs, operations, page, questions
 from .service import Service
 from .version import VERSION
 
@@ -51,7 +53,10 @@ def create_app(service: Service) -> FastAPI:
     problems.install(app)
     # Guard checks the key. This only gives /docs its Authorize button.
     keyed = [Depends(HTTPBearer(auto_error=False))] if settings.api_key else []
-    for routes in (regions, predictions, robustness, jobs, cities, operations):
+    # Directly on the app, since matching through an included router slows every first-time read.
+    for question in QUESTIONS.values():
+        questions.add_route(app, question, keyed)
+    for routes in (cities, jobs, operations):
         app.include_router(routes.router, dependencies=keyed)
     app.include_router(page.router)
     return app

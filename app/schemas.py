@@ -1,21 +1,25 @@
 """The answers that the service adds to the model's: errors, jobs and probes."""
 
 from collections.abc import Sequence
+from functools import reduce
 from http import HTTPStatus
-from typing import Literal, Self
+from operator import or_
+from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import Field
 
 from eupas.model.errors import EupasError, NotFoundError
+from eupas.model.questions.registry import QUESTIONS
 from eupas.model.schemas.base import Message
-from eupas.model.schemas.explanation import Explanation
-from eupas.model.schemas.land_use import LandUse
-from eupas.model.schemas.prediction import Predictions
-from eupas.model.schemas.report import PushReport, Report
 
 from .errors import ServiceError
 
 Status = Literal["queued", "running", "done", "failed", "cancelled"]
+
+if TYPE_CHECKING:
+    JobResult = Message
+else:
+    JobResult = reduce(or_, (question.answer for question in QUESTIONS.values() if question.job))
 
 
 class FieldFault(Message):
@@ -52,7 +56,7 @@ class JobStatus(Message):
     progress: float = Field(ge=0, le=1, examples=[0.4])
     error: Problem | None = None
     """Why the job failed or was cancelled."""
-    result: Report | PushReport | Predictions | Explanation | LandUse | None = None
+    result: JobResult | None = None
     """Once the job is done, what its route would have answered."""
 
 

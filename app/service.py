@@ -11,7 +11,7 @@ from .catalog import Catalog
 from .errors import UnavailableError
 from .jobs.dispatch import Dispatcher
 from .jobs.memory import MemoryBackend
-from .jobs.records import KINDS, Kind, WorkerState, queue_name
+from .jobs.records import KINDS, WorkerState, queue_name
 from .jobs.store import JobStore
 from .schemas import Readiness
 from .settings import ServiceSettings
@@ -25,7 +25,7 @@ class QueueStats:
 
     redis_up: bool | None
     workers: list[WorkerState]
-    depths: dict[tuple[str, Kind], int]
+    depths: dict[tuple[str, str], int]
     """Queued and running jobs, by city and kind."""
 
 

@@ -4,9 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from eupas.client.client import Client
     from eupas.client.frames import to_frame
     from eupas.client.http import ApiError
-    from eupas.client.methods import Client
     from eupas.model.errors import EupasError
     from eupas.model.schemas.prediction import Edit
     from eupas.model.schemas.robustness import FgsmRequest, NoiseRequest, PgdRequest, PushRequest
@@ -25,7 +25,7 @@ __all__ = [
 
 _MODULES = {
     "ApiError": "eupas.client.http",
-    "Client": "eupas.client.methods",
+    "Client": "eupas.client.client",
     "Edit": "eupas.model.schemas.prediction",
     "EupasError": "eupas.model.errors",
     "to_frame": "eupas.client.frames",

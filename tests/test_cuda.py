@@ -8,6 +8,7 @@ from eupas.app.errors import ServiceError
 from eupas.app.jobs.models import LoadedModels
 from eupas.app.jobs.records import Task
 from eupas.model.predictor import Predictor
+from eupas.model.questions.registry import PGD
 from eupas.model.schemas.robustness import PgdRequest
 from eupas.model.settings import settings_for
 from eupas.model.storage.checkpoint import load_checkpoint, save_checkpoint
@@ -91,8 +92,7 @@ def test_a_server_on_the_gpu_answers_a_scenario_during_an_attack(checkpoint_dir)
 def test_a_full_device_fails_one_job_and_runs_the_next(checkpoint):
     models = LoadedModels("cuda")
     models.load(checkpoint)
-    request = PgdRequest(tasks=["crime"]).model_dump_json()
-    task = Task.model_construct(digest=checkpoint.digest, kind="attack", request=request)
+    task = Task.of(checkpoint.digest, PGD, PgdRequest(tasks=["crime"]))
     torch.cuda.empty_cache()
     torch.cuda.set_per_process_memory_fraction(0.0)
     try:

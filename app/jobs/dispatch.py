@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from eupas.model.errors import NotFoundError
-from eupas.model.schemas.base import Request
+from eupas.model.questions.question import A, Question, R
 from eupas.model.storage.checkpoint import Checkpoint
 
 from ..errors import UnavailableError
-from .records import Kind, Task
+from .records import Task
 from .store import JobStore, Snapshot
 
 _VANISHED = (
@@ -33,10 +33,10 @@ class Dispatcher:
     """In order of preference: Redis if there is one, then the local worker's if there is one."""
 
     async def compute(
-        self, checkpoint: Checkpoint, kind: Kind, request: Request, wait: float
+        self, checkpoint: Checkpoint, question: Question[R, A], request: R, wait: float
     ) -> Outcome:
         request.check(checkpoint.city)
-        task, until = Task.of(checkpoint.digest, kind, request), time.monotonic() + wait
+        task, until = Task.of(checkpoint.digest, question, request), time.monotonic() + wait
         for store in self.stores[:-1]:
             try:
                 return await _compute(store, task, until)

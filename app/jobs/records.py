@@ -2,24 +2,25 @@
 
 import hashlib
 import uuid
-from typing import Literal, Self, get_args
+from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict
 
-from eupas.model.schemas.base import Request
+from eupas.model.questions.question import A, Question, R
+from eupas.model.questions.registry import QUESTIONS
 
 from .. import logs
 from ..schemas import Problem, Status
 from ..version import CODE_VERSION
 
-Kind = Literal["scenario", "explanation", "clusters", "attack", "push"]
-KINDS: tuple[Kind, ...] = get_args(Kind)
+_KIND_OF = {name: question.job.kind for name, question in QUESTIONS.items() if question.job}
+KINDS = tuple(dict.fromkeys(_KIND_OF.values()))
 """Each kind has its own queue and worker thread, so that none waits behind a slower kind."""
 
 Ending = Literal["done", "failed", "stopped", "handed_back"]
 
 
-def queue_name(digest: str, kind: Kind) -> str:
+def queue_name(digest: str, kind: str) -> str:
     """Only a worker with this checkpoint and this code reads the queue."""
     return f"{digest}-{CODE_VERSION}-{kind}"
 
@@ -38,23 +39,27 @@ class Task(_Record):
     """The same for identical computations. It names the job and its cached result."""
     run: str
     """Tells this submission from an earlier one of the same key, which may have been cancelled."""
-    kind: Kind
+    question: str
     digest: str
     request: str
     request_id: str | None
 
     @classmethod
-    def of(cls, digest: str, kind: Kind, request: Request) -> Self:
+    def of(cls, digest: str, question: Question[R, A], request: R) -> Self:
         canonical = request.model_dump_json()
-        content = hashlib.sha256(f"{queue_name(digest, kind)}{canonical}".encode()).hexdigest()
+        content = hashlib.sha256(f"{CODE_VERSION} {question.name} {canonical}".encode()).hexdigest()
         return cls(
             key=f"{digest}-{content[:24]}",
             run=uuid.uuid4().hex,
-            kind=kind,
+            question=question.name,
             digest=digest,
             request=canonical,
             request_id=logs.request_id.get(),
         )
+
+    @property
+    def kind(self) -> str:
+        return _KIND_OF[self.question]
 
     @property
     def queue(self) -> str:
@@ -89,6 +94,6 @@ class WorkerState(_Record):
     device: str
     device_bytes: int
     """Memory in use on a CUDA device. Zero on a CPU."""
-    outcomes: dict[Kind, dict[Ending, int]]
+    outcomes: dict[str, dict[Ending, int]]
     """How many jobs of each kind ended each way."""
-    busy_seconds: dict[Kind, float]
+    busy_seconds: dict[str, float]

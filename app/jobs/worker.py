@@ -16,7 +16,7 @@ from ..errors import UnavailableError
 from .backend import IDLE_SECONDS, HandBackError
 from .execution import Execution
 from .models import LoadedModels
-from .records import KINDS, Ending, Kind, Task, WorkerState, queue_name
+from .records import KINDS, Ending, Task, WorkerState, queue_name
 from .store import JobStore
 
 log = logging.getLogger(__name__)
@@ -32,7 +32,7 @@ class Worker:
         self._models, self._catalog, self._stores = models, catalog, stores
         self._id = f"{socket.gethostname()}:{os.getpid()}"
         self._draining, self._interrupted, self._stopped = Event(), Event(), Event()
-        self._outcomes: dict[Kind, Counter[Ending]] = {kind: Counter() for kind in KINDS}
+        self._outcomes: dict[str, Counter[Ending]] = {kind: Counter() for kind in KINDS}
         self._busy_seconds = dict.fromkeys(KINDS, 0.0)
         self._replaced_at: dict[str, float] = {}
         self._consumers = [
@@ -69,7 +69,7 @@ class Worker:
                 if now > since + _UNLOAD_SECONDS and not any(depths):
                     self._models.unload(digest)
 
-    def _work(self, store: JobStore, kind: Kind) -> None:
+    def _work(self, store: JobStore, kind: str) -> None:
         while not self._draining.is_set():
             queues = [queue_name(digest, kind) for digest in self._models.digests]
             try:

@@ -2,10 +2,10 @@
 
 from fastapi import APIRouter, Response
 
-from eupas.model.schemas.cities import Cities, ModelCard
+from eupas.model.analysis.model_card import summary
+from eupas.model.schemas.cities import Cities
 
-from ..reads.cities import model_card, summary
-from .context import JSON, CurrentService, Selected, validators
+from .context import JSON, CurrentService, validators
 
 router = APIRouter(tags=["Model"])
 
@@ -16,9 +16,3 @@ async def list_cities(service: CurrentService) -> Response:
     cities = [summary(*served) for served in service.catalog.checkpoints.items()]
     headers = validators("-".join(city.checkpoint for city in cities))
     return Response(Cities(cities=cities).model_dump_json(), headers=headers, media_type=JSON)
-
-
-@router.get("/model", response_model=ModelCard)
-def get_model_card(selected: Selected) -> Response:
-    """The model's data, settings, accuracy beside its baselines, and limits."""
-    return selected.read(model_card(selected.name, selected.checkpoint))

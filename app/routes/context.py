@@ -1,38 +1,26 @@
 """What the routes share: the selected city, and the two ways to answer about it."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated
 
-from fastapi import Depends, Path, Query, Request, Response
-from pydantic import BaseModel
+from fastapi import Depends, Query, Request, Response
 
-from eupas.model.data.city import City
 from eupas.model.errors import EupasError
+from eupas.model.questions.question import A, Question, R, answer
+from eupas.model.questions.registry import QUESTIONS
 from eupas.model.schemas.base import Name
-from eupas.model.schemas.base import Request as Question
-from eupas.model.schemas.prediction import PredictBody
-from eupas.model.schemas.robustness import PgdRequest, PushRequest
+from eupas.model.schemas.cities import ModelCard
 from eupas.model.storage.checkpoint import Checkpoint
 
 from .. import problems
-from ..jobs.records import Kind
 from ..middleware.response_cache import CacheableResponse
-from ..schemas import JobStatus
 from ..service import Service
 from ..settings import MAX_WAIT_SECONDS
 from ..version import CODE_VERSION
 
 JSON = "application/json"
-_BODY_FIELDS = {*PredictBody.model_fields, *PgdRequest.model_fields, *PushRequest.model_fields}
+_BODY_FIELDS = {name for q in QUESTIONS.values() if q.body for name in q.body.model_fields}
 
-ACCEPTED: dict[int | str, dict[str, Any]] = {
-    202: {"model": JobStatus, "description": "Still computing. Poll the `Location`."}
-}
-
-RegionInPath = Annotated[Name, Path(description="A region's id.", examples=["17"])]
-TargetInPath = Annotated[
-    Name, Path(description="Any target of the city.", examples=["crime", "checkin"])
-]
 Wait = Annotated[
     float | None,
     Query(ge=0, le=MAX_WAIT_SECONDS, description="Seconds to wait for the computation to end."),
@@ -50,18 +38,13 @@ class Selection:
     name: str
     checkpoint: Checkpoint
 
-    @property
-    def city(self) -> City:
-        return self.checkpoint.city
-
-    def read(self, answer: BaseModel | bytes, media_type: str = JSON) -> Response:
-        body = answer if isinstance(answer, bytes) else answer.model_dump_json()
+    def read(self, question: Question[R, A], request: R) -> Response:
         headers = self._headers(hit=False) | validators(self.checkpoint.digest)
-        return CacheableResponse(body, headers=headers, media_type=media_type)
+        return CacheableResponse(self._json(question, request), 200, headers, question.media_type)
 
-    async def compute(self, kind: Kind, request: Question, wait: float | None) -> Response:
+    async def compute(self, question: Question[R, A], request: R, wait: float | None) -> Response:
         wait = self.service.settings.wait_seconds if wait is None else wait
-        outcome = await self.service.jobs.compute(self.checkpoint, kind, request, wait)
+        outcome = await self.service.jobs.compute(self.checkpoint, question, request, wait)
         job, headers = outcome.job, self._headers(outcome.hit)
         if job.result:
             return Response(job.result, 200, headers | validators(self.checkpoint.digest), JSON)
@@ -69,6 +52,15 @@ class Selection:
             return problems.respond(job.status.error, headers)
         poll = {"Location": f"/jobs/{job.status.id}", "Retry-After": "1"}
         return Response(job.status.model_dump_json(), 202, headers | poll, JSON)
+
+    def _json(self, question: Question[R, A], request: R) -> bytes | str:
+        if question.read_json:
+            return question.read_json(self.checkpoint, request)
+        found = answer(question, request, self.checkpoint)
+        if isinstance(found, ModelCard):
+            # Only the service knows the name under which it serves the city.
+            found = found.model_copy(update={"city": self.name, "version": CODE_VERSION})
+        return found.model_dump_json()
 
     def _headers(self, hit: bool) -> dict[str, str]:
         return {"X-Checkpoint": self.checkpoint.digest, "X-Cache": "hit" if hit else "miss"}

@@ -4,8 +4,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Path, Response
 
+from eupas.model.schemas.raw_json import dump_with_raw
+
 from ..jobs.store import Snapshot
-from ..raw_json import dump_with_raw
 from ..schemas import JobStatus
 from .context import JSON, CurrentService, Wait
 

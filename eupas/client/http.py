@@ -1,24 +1,22 @@
 """The client's side of HTTP: problem documents, retries, jobs and pages."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
+from urllib.parse import quote
 
 import httpx
 from pydantic import BaseModel, ValidationError
 
 from eupas.app.schemas import JobStatus, Problem
+from eupas.client.methods import OnJob
+from eupas.model.analysis.paging import P, every_page
 from eupas.model.errors import EupasError
-from eupas.model.schemas.regions import Page
-
-Answer = TypeVar("Answer", bound=BaseModel)
-OnePage = TypeVar("OnePage", bound=Page)
-OnJob = Callable[[JobStatus], None]
+from eupas.model.questions.question import A, Question, R
 
 POLL_SECONDS = 1
 RETRIES = 3
-PAGE_SIZE = 5_000
 
 
 class ApiError(EupasError):
@@ -38,15 +36,12 @@ class Connection:
     http: httpx.Client
     job_timeout: float | None
 
-    def send(
-        self, method: str, path: str, body: BaseModel | None = None, **query: Any
-    ) -> httpx.Response:
+    def send(self, method: str, path: str, body: object = None, **query: Any) -> httpx.Response:
         """A successful response. A busy service is asked again, when it says to."""
         stated = {name: value for name, value in query.items() if value is not None}
-        json = body.model_dump(mode="json", exclude_unset=True) if body else None
         for retries_left in range(RETRIES, -1, -1):
             try:
-                response = self.http.request(method, path, params=stated, json=json)
+                response = self.http.request(method, path, params=stated, json=body)
             except httpx.TransportError as error:
                 address = self.http.base_url.copy_with(userinfo=b"")
                 raise EupasError(f"No answer from {address}: {error}") from error
@@ -58,36 +53,37 @@ class Connection:
             time.sleep(int(pause))
         raise ApiError(_problem(response))
 
-    def get(self, kind: type[Answer], path: str, **query: Any) -> Answer:
+    def get(self, kind: type[A], path: str, **query: Any) -> A:
         return kind.model_validate_json(self.send("GET", path, **query).content)
 
-    def pages(self, kind: type[OnePage], path: str, **query: Any) -> Iterator[OnePage]:
-        offset: int | None = 0
+    def pages(self, kind: type[P], path: str, **query: Any) -> Iterator[P]:
         checkpoints = set()
-        while offset is not None:
-            response = self.send("GET", path, offset=offset, limit=PAGE_SIZE, **query)
+
+        def page_at(offset: int) -> P:
+            response = self.send("GET", path, offset=offset, **query)
             checkpoints.add(response.headers["X-Checkpoint"])
             if len(checkpoints) > 1:
                 raise EupasError("The model was retrained part way through the list. Ask again.")
-            page = kind.model_validate_json(response.content)
-            yield page
-            offset = page.next_offset
-
-    def compute(
-        self,
-        kind: type[Answer],
-        path: str,
-        body: BaseModel | None = None,
-        on_job: OnJob | None = None,
-        **query: Any,
-    ) -> Answer:
-        """The answer of a route that may start a job. A body makes it a POST."""
-        start = time.monotonic()
-        wait = 0 if on_job else POLL_SECONDS
-        response = self.send("POST" if body else "GET", path, body, wait=wait, **query)
-        if response.status_code != httpx.codes.ACCEPTED:
             return kind.model_validate_json(response.content)
+
+        return every_page(page_at)
+
+    def ask(self, question: Question[R, A], request: R, on_job: OnJob | None) -> A:
+        start, fields, body = time.monotonic(), dict(request), None
+        path = question.path.format_map({n: path_segment(fields[n]) for n in question.path_fields})
+        query = {name: fields[name] for name in question.query_fields}
+        if question.body:
+            in_body = set(question.body.model_fields)
+            body = request.model_dump(mode="json", include=in_body, exclude_unset=True)
+        if question.job:
+            query["wait"] = 0 if on_job else POLL_SECONDS
+        response = self.send(question.method, path, body, **query)
+        if response.status_code != httpx.codes.ACCEPTED:
+            return question.answer.model_validate_json(response.content)
         job = JobStatus.model_validate_json(response.content)
+        return question.answer.model_validate(self._result(job, start, on_job))
+
+    def _result(self, job: JobStatus, start: float, on_job: OnJob | None) -> BaseModel:
         while job.result is None:
             if job.error:
                 raise ApiError(job.error)
@@ -99,7 +95,12 @@ class Connection:
                     "Send the same request to go on waiting, or cancel it."
                 )
             job = self.get(JobStatus, f"jobs/{job.id}", wait=POLL_SECONDS)
-        return kind.model_validate(job.result)
+        return job.result
+
+
+def path_segment(name: object) -> str:
+    # A bare "." or ".." would be read as a step in the path.
+    return quote(str(name), safe="").replace(".", "%2E")
 
 
 def _problem(response: httpx.Response) -> Problem:

@@ -47,11 +47,13 @@ def attack(
 ) -> None:
     """Measure how far noisy or tampered counts can move the answers."""
     from eupas.commands import attack_io
+    from eupas.model.questions.question import answer
     from eupas.model.storage.checkpoint import load_checkpoint
     from eupas.reports.terminal import progress_bar
 
+    question = attack_io.question_from(method, push)
     request = attack_io.request_from(
-        method,
+        question,
         push,
         epsilon=epsilon,
         slack=slack,
@@ -71,19 +73,14 @@ def attack(
 
     # After the checks, so that a mistake is reported without the wait for torch.
     with lasting_imports():
-        from eupas.model.attacks import push as pushing
-        from eupas.model.attacks.report import report
         from eupas.model.devices import pick_device
         from eupas.model.predictor import Predictor
-        from eupas.model.schemas.robustness import PushRequest
+
+        question.preload()
 
     predictor = Predictor.restore(loaded, pick_device(device))
     with progress_bar(f"Testing {loaded.city.name}") as progress:
-        result = (
-            pushing.push(loaded, predictor, request, progress)
-            if isinstance(request, PushRequest)
-            else report(loaded, predictor, request, progress)
-        )
+        result = answer(question, request, loaded, predictor, progress)
     if output:
         attack_io.write(result, loaded, output)
         typer.echo(f"Wrote {output}.", err=True)

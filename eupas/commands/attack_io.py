@@ -1,34 +1,29 @@
 """From the options of `eupas attack` to a request, and from its answer to the screen or a file."""
 
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 from rich.table import Column, Table
 
 from eupas.model.errors import EupasError
+from eupas.model.questions.question import Question
+from eupas.model.questions.registry import PUSH, QUESTIONS
+from eupas.model.schemas.base import Request
 from eupas.model.schemas.report import PushReport, Report, TaskReport, figure
-from eupas.model.schemas.robustness import (
-    FgsmRequest,
-    NoiseRequest,
-    PgdRequest,
-    PushRequest,
-    ReportRequest,
-)
 from eupas.model.storage.checkpoint import Checkpoint
 from eupas.reports.terminal import console
 
-_REQUESTS: dict[str, type[ReportRequest]] = {
-    "pgd": PgdRequest,
-    "fgsm": FgsmRequest,
-    "noise": NoiseRequest,
-}
 
-
-def request_from(method: str, push: str | None, **options: object) -> ReportRequest | PushRequest:
-    """Options that are None keep their defaults. A fault is named by its option."""
+def question_from(method: str, push: str | None) -> Question[Any, Any]:
     if push is not None and method != "pgd":
         raise EupasError("--push always uses PGD. Leave --method out.")
-    kind = _REQUESTS[method] if push is None else PushRequest
+    return QUESTIONS[method] if push is None else PUSH
+
+
+def request_from(question: Question[Any, Any], push: str | None, **options: object) -> Request:
+    """Options that are None keep their defaults. A fault is named by its option."""
+    kind: type[Request] = question.request
     renamed = {"task": "tasks" if push is None else "targets", "table": "tables"}
     renamed |= {"region": "region_ids", "push": "region_id"}
     given = {name: value for name, value in (options | {"push": push}).items() if value is not None}
@@ -41,7 +36,7 @@ def request_from(method: str, push: str | None, **options: object) -> ReportRequ
         name = next(name for name in given if renamed.get(name, name) == fault["loc"][0])
         option = "--" + name.replace("_", "-")
         if fault["type"] == "extra_forbidden":
-            mode = f"--method {method}" if push is None else "--push"
+            mode = f"--method {question.name}" if push is None else "--push"
             raise EupasError(f"{option} does not apply to {mode}. Leave it out.") from None
         raise EupasError(f"{option}: {fault['msg']}.") from None
 

@@ -44,4 +44,4 @@ class ModelCard(CitySummary):
     limits: list[str]
     """What the answers do not mean."""
     version: str = Field(examples=["0.1.0+3fa85f64"])
-    """The release that serves it, with a hash of its source."""
+    """The release that answers. The service adds a hash of its source."""

@@ -8,7 +8,7 @@ from .base import Message, Name, RegionId, Request
 
 class ExplanationRequest(Request):
     region_id: RegionId
-    target: Name
+    target: Name = Field(examples=["crime"])
 
     def check(self, city: City) -> None:
         city.row(self.region_id)

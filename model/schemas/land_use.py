@@ -9,7 +9,7 @@ from .base import Message, Request
 
 
 class LandUseRequest(Request):
-    k: int | None = Field(None, ge=2, le=MAX_CLUSTERS)
+    k: int | None = Field(None, ge=2, le=MAX_CLUSTERS, examples=[12])
     """The number of clusters. Absent lets the model choose."""
     contiguous: bool = False
     """Keep each cluster in one piece."""

@@ -80,6 +80,10 @@ class PredictRequest(PredictBody, Request):
         return [city.row(region_id) for region_id in self.region_ids]
 
 
+class OutliersRequest(Request):
+    target: Name
+
+
 class Prediction(Message):
     region_id: str = Field(examples=["12"])
     prediction: float = Field(examples=[231.5])

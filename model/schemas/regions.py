@@ -4,7 +4,40 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from .base import Message
+from .base import Message, Name, RegionId, Request
+
+MAX_PAGE_SIZE = 5_000
+
+
+class RegionRequest(Request):
+    region_id: RegionId
+
+
+class LocateRequest(Request):
+    lon: float = Field(ge=-180, le=180, examples=[-73.985])
+    lat: float = Field(ge=-90, le=90, examples=[40.758])
+
+
+class _ListRequest(Request):
+    offset: int = Field(0, ge=0)
+    """How many to skip."""
+
+
+class PageRequest(_ListRequest):
+    limit: int = Field(1_000, ge=1, le=MAX_PAGE_SIZE)
+    """The size of a page."""
+
+
+class RegionsRequest(PageRequest):
+    q: Name | None = None
+    """Part of an id or name, in any case."""
+
+
+class ShapesRequest(_ListRequest):
+    limit: int | None = Field(None, ge=1)
+    """Absent: every region."""
+    exact: bool = False
+    """Do not simplify or round the shapes."""
 
 
 class Label(Message):

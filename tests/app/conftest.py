@@ -66,7 +66,7 @@ def open_api(checkpoint_dir):
 def gate(tmp_path, monkeypatch):
     """Makes attacks misbehave as tests/app/faulty.py says. Touch it to let the slow ones end."""
     monkeypatch.setenv("FAULTY_GATE", str(tmp_path / "gate"))
-    monkeypatch.setattr("eupas.app.jobs.models.report", misbehaving_report)
+    monkeypatch.setattr("eupas.model.attacks.report.report", misbehaving_report)
     return tmp_path / "gate"
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import torch
 
-from eupas.app.jobs import models
 from eupas.cli import main
+from eupas.model.attacks import report as reports
 from eupas.model.attacks.report import report
 
 MODULE = "tests.app.faulty"
@@ -41,5 +41,5 @@ def misbehaving_report(checkpoint, predictor, request, progress):
 
 
 if __name__ == "__main__":
-    models.report = misbehaving_report
+    reports.report = misbehaving_report
     main()

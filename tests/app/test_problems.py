@@ -110,7 +110,7 @@ def test_a_json_body_is_read_whatever_its_label(open_api, label):
 
 
 def test_a_bug_is_logged_and_not_shown(api, monkeypatch, caplog):
-    monkeypatch.setattr("eupas.app.reads.regions.embedding_page", lambda *_: {}["a private detail"])
+    monkeypatch.setattr("eupas.model.analysis.regions.page_of", lambda *_: {}["a private detail"])
     response = api.get("/embeddings?limit=3", headers={"X-Request-ID": "trace-1"})
     assert "trace-1" in problem(response, 500)
     assert "private" not in response.text and "a private detail" in caplog.text

@@ -7,6 +7,7 @@ from eupas.app.jobs.records import Task
 from eupas.app.jobs.redis_backend import RedisBackend
 from eupas.app.jobs.store import JobStore
 from eupas.app.settings import ServiceSettings
+from eupas.model.questions.registry import LAND_USE
 from eupas.model.schemas.land_use import LandUseRequest
 from tests.app.calls import attack
 from tests.servers import ended, eventually
@@ -28,7 +29,7 @@ def test_results_are_json_within_the_bound(redis):
 
 def test_the_key_depends_on_checkpoint_code_and_request(monkeypatch):
     def key(digest="a", k=3):
-        return Task.of(digest, "clusters", LandUseRequest(k=k)).key
+        return Task.of(digest, LAND_USE, LandUseRequest(k=k)).key
 
     keys = {key(), key(), key(digest="b"), key(k=4)}
     monkeypatch.setattr("eupas.app.jobs.records.CODE_VERSION", "next")
@@ -40,13 +41,13 @@ def test_a_job_that_never_reached_the_queue_does_not_stay_pending(redis, monkeyp
         raise UnavailableError("down")
 
     store = JobStore(backend_on(redis), ServiceSettings.load())
-    task = Task.of("a", "clusters", LandUseRequest())
+    task = Task.of("a", LAND_USE, LandUseRequest())
     with monkeypatch.context() as patch, pytest.raises(UnavailableError):
         patch.setattr("eupas.app.jobs.store._SENDING_SECONDS", 0.1)
         patch.setattr(store.backend, "send", fail)
         store.submit(task)
     eventually(lambda: store.get(task.key).status.status == "failed")
-    assert store.submit(Task.of("a", "clusters", LandUseRequest()))
+    assert store.submit(Task.of("a", LAND_USE, LandUseRequest()))
 
 
 def test_a_worker_never_answers_for_another_checkpoint(redis, open_api, retrained_dir):

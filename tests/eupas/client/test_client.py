@@ -21,6 +21,7 @@ from eupas import (
     to_frame,
 )
 from eupas.client import http as client_http
+from eupas.model.schemas.regions import Page
 from eupas.model.storage.checkpoint import save_checkpoint
 from tests.app.page.awkward import IDS, awkward
 from tests.servers import serve
@@ -104,7 +105,7 @@ def test_awkward_ids_in_a_second_city(server):
 
 
 def test_lists_are_read_to_their_last_page(client, checkpoint, monkeypatch):
-    monkeypatch.setattr(client_http, "PAGE_SIZE", 25)
+    monkeypatch.setattr("eupas.client.methods.MAX_PAGE_SIZE", 25)
     assert tuple(region.region_id for region in client.regions()) == checkpoint.city.ids
     frame = to_frame(client.embeddings())
     np.testing.assert_allclose(frame, checkpoint.embeddings, atol=1e-6)
@@ -184,14 +185,17 @@ def test_pages_of_two_checkpoints_are_not_mixed():
     page = {"total": 2, "next_offset": 1}
     pages = [httpx.Response(200, json=page, headers={"X-Checkpoint": digest}) for digest in "ab"]
     with pytest.raises(EupasError, match="retrained"):
-        list(answering(*pages).pages(client_http.Page, "regions"))
+        list(answering(*pages).pages(Page, "regions"))
 
 
 @pytest.mark.parametrize(
     ("statement", "heavy"),
     [
         ("import eupas.cli", {"httpx", "numpy", "pydantic", "torch"}),
-        (f"from eupas import {', '.join(eupas.__all__)}", {"fastapi", "pandas", "redis", "torch"}),
+        (
+            f"from eupas import {', '.join(eupas.__all__)}",
+            {"fastapi", "pandas", "redis", "sklearn", "torch"},
+        ),
     ],
 )
 def test_imports_stay_light(statement, heavy):

@@ -1,10 +1,12 @@
-"""The list of cities and the model card."""
+"""A checkpoint in brief, and its model card."""
 
-from eupas.model.data.city import DIRECTIONS, TRIPS
-from eupas.model.schemas.cities import CitySummary, ModelCard
-from eupas.model.storage.checkpoint import Checkpoint
+from importlib.metadata import version
 
-from ..version import CODE_VERSION
+from ..data.city import DIRECTIONS, TRIPS
+from ..schemas.cities import CitySummary, ModelCard
+from ..storage.checkpoint import Checkpoint
+
+_RELEASE = version("eupas")
 
 LIMITS = (
     "Recorded crime reflects reporting and policing as well as what happens. A prediction of it "
@@ -31,11 +33,11 @@ def summary(name: str, checkpoint: Checkpoint) -> CitySummary:
     )
 
 
-def model_card(name: str, checkpoint: Checkpoint) -> ModelCard:
+def model_card(checkpoint: Checkpoint) -> ModelCard:
     city = checkpoint.city
     tables = {table: list(counts.categories) for table, counts in city.tables.items()}
     return ModelCard(
-        **dict(summary(name, checkpoint)),
+        **dict(summary(city.name, checkpoint)),
         credit=city.credit,
         dimensions=checkpoint.embeddings.shape[1],
         tables={TRIPS: list(DIRECTIONS), **tables},
@@ -43,5 +45,5 @@ def model_card(name: str, checkpoint: Checkpoint) -> ModelCard:
         evaluation=checkpoint.evaluation,
         build_report=None if city.report is None else dict(city.report),
         limits=[SYNTHETIC, *LIMITS] if city.synthetic else list(LIMITS),
-        version=CODE_VERSION,
+        version=_RELEASE,
     )

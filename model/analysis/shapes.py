@@ -6,13 +6,22 @@ import numpy as np
 import shapely
 from cachetools import cached
 
-from eupas.model.arrays import Array
-from eupas.model.data.city import City, Geography
-from eupas.model.errors import NotFoundError
-from eupas.model.schemas.regions import Feature, FeatureCollection, Label
-
-from ..raw_json import dump_with_raw
-from .paging import Window
+from ..arrays import Array
+from ..data.city import City, Geography
+from ..errors import NotFoundError
+from ..schemas.raw_json import dump_with_raw
+from ..schemas.regions import (
+    Feature,
+    FeatureCollection,
+    Label,
+    LocateRequest,
+    RegionDetail,
+    RegionRequest,
+    ShapesRequest,
+)
+from ..storage.checkpoint import Checkpoint
+from .paging import page_of
+from .regions import region_detail
 
 _LARGE_VERTICES = 50
 _TOLERANCE = 0.005
@@ -21,12 +30,17 @@ _DECIMALS = 6
 """About 10 cm."""
 
 
-def geojson(city: City, window: Window, exact: bool) -> bytes:
-    rows, page = window.cut(range(len(city)))
+def feature_collection(checkpoint: Checkpoint, request: ShapesRequest) -> FeatureCollection:
+    return FeatureCollection.model_validate_json(geojson(checkpoint, request))
+
+
+def geojson(checkpoint: Checkpoint, request: ShapesRequest) -> bytes:
+    city = checkpoint.city
+    rows, page = page_of(range(len(city)), request.offset, request.limit or len(city))
     geometries = ["null"] * len(rows)
     if city.geography and rows:
         shapes = city.geography.shapes[rows]
-        shapes = shapes if exact else _simplified(shapes)
+        shapes = shapes if request.exact else _simplified(shapes)
         geometries = shapely.to_geojson(shapely.orient_polygons(shapes))
     features = b",".join(
         dump_with_raw(_feature(city, row), "geometry", geometry.encode())
@@ -37,8 +51,9 @@ def geojson(city: City, window: Window, exact: bool) -> bytes:
     )
 
 
-def locate(city: City, lon: float, lat: float) -> int:
-    """The row of the region at a point. On a shared border, the first in the city's order."""
+def locate(checkpoint: Checkpoint, request: LocateRequest) -> RegionDetail:
+    """The region at a point. On a shared border, the first in the city's order."""
+    city, lon, lat = checkpoint.city, request.lon, request.lat
     if not city.geography:
         raise NotFoundError("This city has no polygons, so no region lies at a point.")
     index = _index(city.geography)
@@ -49,7 +64,7 @@ def locate(city: City, lon: float, lat: float) -> int:
             f"No region lies at longitude {lon}, latitude {lat}. The city spans longitudes "
             f"{west:.4f} to {east:.4f} and latitudes {south:.4f} to {north:.4f}."
         )
-    return int(rows.min())
+    return region_detail(checkpoint, RegionRequest(region_id=city.ids[rows.min()]))
 
 
 def _feature(city: City, row: int) -> Feature:

@@ -7,20 +7,32 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from cachetools import cached
 
-from eupas.model.arrays import Floats
-from eupas.model.data.city import DIRECTIONS, TRIPS, City
-from eupas.model.schemas.regions import Embedding, EmbeddingPage, Region, RegionDetail, RegionPage
-from eupas.model.storage.checkpoint import Checkpoint
+from ..arrays import Floats
+from ..data.city import DIRECTIONS, TRIPS, City
+from ..schemas.regions import (
+    Embedding,
+    EmbeddingPage,
+    PageRequest,
+    Region,
+    RegionDetail,
+    RegionPage,
+    RegionRequest,
+    RegionsRequest,
+)
+from ..storage.checkpoint import Checkpoint
+from .paging import page_of
 
-from .paging import Window
 
-
-def region_page(city: City, window: Window, search: str | None) -> RegionPage:
-    rows, page = window.cut(_matching(city, search) if search else range(len(city)))
+def region_page(checkpoint: Checkpoint, request: RegionsRequest) -> RegionPage:
+    city = checkpoint.city
+    found = _matching(city, request.q) if request.q else range(len(city))
+    rows, page = page_of(found, request.offset, request.limit)
     return RegionPage(**dict(page), regions=[_region(city, row) for row in rows])
 
 
-def region_detail(city: City, row: int) -> RegionDetail:
+def region_detail(checkpoint: Checkpoint, request: RegionRequest) -> RegionDetail:
+    city = checkpoint.city
+    row = city.row(request.region_id)
     counts = {TRIPS: dict(zip(DIRECTIONS, _trip_totals(city)[row].tolist(), strict=True))}
     for name, table in city.tables.items():
         counts[name] = dict(zip(table.categories, table.counts[row].tolist(), strict=True))
@@ -31,14 +43,18 @@ def region_detail(city: City, row: int) -> RegionDetail:
     return RegionDetail(**dict(_region(city, row)), counts=counts, borders=borders)
 
 
-def embedding(checkpoint: Checkpoint, row: int) -> Embedding:
+def embedding(checkpoint: Checkpoint, request: RegionRequest) -> Embedding:
+    return _embedding(checkpoint, checkpoint.city.row(request.region_id))
+
+
+def embedding_page(checkpoint: Checkpoint, request: PageRequest) -> EmbeddingPage:
+    rows, page = page_of(range(len(checkpoint.city)), request.offset, request.limit)
+    return EmbeddingPage(**dict(page), embeddings=[_embedding(checkpoint, row) for row in rows])
+
+
+def _embedding(checkpoint: Checkpoint, row: int) -> Embedding:
     vector = checkpoint.embeddings[row].tolist()
     return Embedding(region_id=checkpoint.city.ids[row], embedding=vector)
-
-
-def embedding_page(checkpoint: Checkpoint, window: Window) -> EmbeddingPage:
-    rows, page = window.cut(range(len(checkpoint.city)))
-    return EmbeddingPage(**dict(page), embeddings=[embedding(checkpoint, row) for row in rows])
 
 
 def _region(city: City, row: int) -> Region:

@@ -1,1 +1,0 @@
-"""Answers that come from a checkpoint's stored arrays, without the model or a queue."""

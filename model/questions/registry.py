@@ -1,0 +1,238 @@
+"""The list of questions. It loads neither torch nor scikit-learn.
+
+A new question takes its schema, its function, an entry here and a method in
+`eupas.client.methods`. Its route, queue and job result follow from the entry.
+"""
+
+from typing import Any
+
+from ..analysis import regions, shapes
+from ..analysis.model_card import model_card
+from ..analysis.predictions import outliers, predict
+from ..analysis.similarity import similar
+from ..schemas.base import Request
+from ..schemas.cities import ModelCard
+from ..schemas.explanation import Explanation, ExplanationRequest
+from ..schemas.land_use import LandUse, LandUseRequest
+from ..schemas.prediction import OutliersRequest, PredictBody, Predictions, PredictRequest
+from ..schemas.regions import (
+    Embedding,
+    EmbeddingPage,
+    FeatureCollection,
+    LocateRequest,
+    PageRequest,
+    RegionDetail,
+    RegionPage,
+    RegionRequest,
+    RegionsRequest,
+    ShapesRequest,
+)
+from ..schemas.report import PushReport, Report
+from ..schemas.robustness import FgsmRequest, NoiseRequest, PgdRequest, PushRequest, ReportRequest
+from ..schemas.similarity import SimilarRegions, SimilarRequest
+from .question import CheckpointJob, FromCheckpoint, FromPredictor, PredictorJob, Question
+
+REGIONS = Question(
+    name="list_regions",
+    topic="Regions",
+    description="A page of regions, with their totals and recorded values.",
+    request=RegionsRequest,
+    answer=RegionPage,
+    path="/regions",
+    read=regions.region_page,
+)
+SHAPES = Question(
+    name="get_shapes",
+    topic="Regions",
+    description="The regions' shapes, in longitude and latitude.",
+    request=ShapesRequest,
+    answer=FeatureCollection,
+    path="/regions.geojson",
+    media_type="application/geo+json",
+    read=shapes.feature_collection,
+    read_json=shapes.geojson,
+)
+EMBEDDINGS = Question(
+    name="list_embeddings",
+    topic="Regions",
+    description="A page of embeddings, in the order of /regions.",
+    request=PageRequest,
+    answer=EmbeddingPage,
+    path="/embeddings",
+    read=regions.embedding_page,
+)
+LOCATE = Question(
+    name="locate",
+    topic="Regions",
+    description="The region at a longitude and latitude.",
+    request=LocateRequest,
+    answer=RegionDetail,
+    path="/locate",
+    read=shapes.locate,
+)
+EMBEDDING = Question(
+    name="get_embedding",
+    topic="Regions",
+    description="The vector that the model learnt for a region.",
+    request=RegionRequest,
+    answer=Embedding,
+    path="/regions/{region_id}/embedding",
+    read=regions.embedding,
+    quick_if=lambda city, request: True,
+)
+SIMILAR = Question(
+    name="get_similar",
+    topic="Regions",
+    description="The `k` regions whose embeddings are nearest to this one's.",
+    request=SimilarRequest,
+    answer=SimilarRegions,
+    path="/regions/{region_id}/similar",
+    read=similar,
+)
+
+
+def _explain() -> FromPredictor[ExplanationRequest, Explanation]:
+    from ..analysis.explanation import explain
+
+    return explain
+
+
+EXPLANATION = Question(
+    name="get_explanation",
+    topic="Regions",
+    description="What raises and lowers a region's prediction, by table and category.",
+    request=ExplanationRequest,
+    answer=Explanation,
+    path="/regions/{region_id}/explanation",
+    job=PredictorJob("explanation", _explain),
+)
+# An id may hold a slash, so this comes after every path that it begins.
+REGION = Question(
+    name="get_region",
+    topic="Regions",
+    description="One region, with its counts in every category.",
+    request=RegionRequest,
+    answer=RegionDetail,
+    path="/regions/{region_id}",
+    read=regions.region_detail,
+)
+
+
+def _simulate() -> FromPredictor[PredictRequest, Predictions]:
+    from ..analysis.scenario import simulate
+
+    return simulate
+
+
+PREDICT = Question(
+    name="predict_target",
+    topic="Predictions",
+    description="Predictions with 90% intervals: `/predict/crime`, `/predict/checkin` or any other "
+    "target.\n\nWith a `scenario`, the model runs on the edited counts. The result is an "
+    "association, not a causal effect.",
+    request=PredictRequest,
+    answer=Predictions,
+    path="/predict/{target}",
+    body=PredictBody,
+    read=predict,
+    quick_if=lambda city, request: len(request.region_ids or city) <= 250,
+    job=PredictorJob("scenario", _simulate),
+    job_if=lambda request: bool(request.scenario),
+)
+OUTLIERS = Question(
+    name="list_outliers",
+    topic="Predictions",
+    description="The regions whose recorded value falls outside its interval, furthest first.",
+    request=OutliersRequest,
+    answer=Predictions,
+    path="/outliers/{target}",
+    read=lambda checkpoint, request: outliers(checkpoint, request.target),
+)
+
+
+def _land_use() -> FromCheckpoint[LandUseRequest, LandUse]:
+    from ..analysis.land_use import land_use
+
+    return land_use
+
+
+LAND_USE = Question(
+    name="cluster_land_use",
+    topic="Predictions",
+    description="Regions grouped by their embeddings, with what sets each cluster apart.",
+    request=LandUseRequest,
+    answer=LandUse,
+    path="/clusters/land-use",
+    job=CheckpointJob("clusters", _land_use),
+)
+
+
+def _report() -> FromPredictor[ReportRequest, Report]:
+    from ..attacks.report import report
+
+    return report
+
+
+FGSM = Question(
+    name="fgsm",
+    topic="Robustness",
+    description="How much harm one gradient step on the counts does.",
+    request=FgsmRequest,
+    answer=Report,
+    path="/robustness/fgsm",
+    body=FgsmRequest,
+    job=PredictorJob("attack", _report),
+)
+PGD = Question(
+    name="pgd",
+    topic="Robustness",
+    description="How much harm repeated gradient steps on the counts do.",
+    request=PgdRequest,
+    answer=Report,
+    path="/robustness/pgd",
+    body=PgdRequest,
+    job=PredictorJob("attack", _report),
+)
+NOISE = Question(
+    name="noise",
+    topic="Robustness",
+    description="How much harm noisy and lost records do, with no attacker.",
+    request=NoiseRequest,
+    answer=Report,
+    path="/robustness/noise",
+    body=NoiseRequest,
+    job=PredictorJob("attack", _report),
+)
+
+
+def _push() -> FromPredictor[PushRequest, PushReport]:
+    from ..attacks.push import push
+
+    return push
+
+
+PUSH = Question(
+    name="push",
+    topic="Robustness",
+    description="How far one region's predictions can be pushed by tampering with its own counts "
+    "alone.",
+    request=PushRequest,
+    answer=PushReport,
+    path="/robustness/push",
+    body=PushRequest,
+    job=PredictorJob("push", _push),
+)
+MODEL_CARD = Question(
+    name="get_model_card",
+    topic="Model",
+    description="The model's data, settings, accuracy beside its baselines, and limits.",
+    request=Request,
+    answer=ModelCard,
+    path="/model",
+    read=lambda checkpoint, request: model_card(checkpoint),
+)
+
+QUESTIONS: dict[str, Question[Any, Any]] = {
+    entry.name: entry for entry in globals().values() if isinstance(entry, Question)
+}
+"""Every entry above, by name and in order. An attack's name is its request's `method`."""
