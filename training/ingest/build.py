@@ -20,7 +20,7 @@ from .sections.districts import read_districts
 from .sections.regions import Regions, read_regions
 from .sections.targets import read_target
 from .spec import DISTRICTS, Source, load_spec
-from .tally import Ledger
+from .tally import Tally
 
 
 def build_city(path: Path, progress: Callable[[float], None] = lambda share: None) -> City:
@@ -47,10 +47,10 @@ def build_city(path: Path, progress: Callable[[float], None] = lambda share: Non
     @contextmanager
     def reading(name: str) -> Iterator[Job]:
         done, total = sum(sizes[read] for read in reports), sum(sizes.values())
-        job = Job(folder, regions, Ledger(), lambda s: progress((done + s * sizes[name]) / total))
+        job = Job(folder, regions, Tally(), lambda s: progress((done + s * sizes[name]) / total))
         with _blaming(name):
             yield job
-        reports[name] = job.ledger.report(filters=bool(sources[name].where))
+        reports[name] = job.tally.report(filters=bool(sources[name].where))
 
     tables: dict[str, Table] = {}
     targets, districts = {}, None

@@ -19,7 +19,7 @@ from .sections.matrix import open_matrix
 from .sections.regions import Regions
 from .spatial.places import Placer
 from .spec import Place, Source, TripsSpec
-from .tally import MISSING, OUTSIDE, Ledger
+from .tally import MISSING, OUTSIDE, Tally
 
 _TOLERATED_SHARE, _TOLERATED_ROWS = 0.05, 3
 """Unreadable cells past both are a misread column, not a few typing errors or a footer."""
@@ -40,7 +40,7 @@ class Job:
 
     folder: Path
     regions: Regions
-    ledger: Ledger
+    tally: Tally
     progress: Callable[[float], None] = lambda share: None
 
 
@@ -79,9 +79,9 @@ class Placed:
 def scan(query: Query, job: Job) -> Iterator[Placed]:
     where, barren = Filter(query.source.where), []
     for sheet, start, length in _sheets(query, job):
-        cells = Cells(sheet, query.source, job.ledger)
+        cells = Cells(sheet, query.source, job.tally)
         placers = [Placer(place, job.regions, cells) for place in query.places]
-        before = job.ledger.placed
+        before = job.tally.placed
         for rows, share_read in cells.batches(query.columns):
             rows = where.apply(rows, cells)
             ends = [placer(rows) for placer in placers]
@@ -90,11 +90,11 @@ def scan(query: Query, job: Job) -> Iterator[Placed]:
             job.progress(start + length * share_read)
         for placer in placers:
             placer.check()
-        if job.ledger.placed == before:
+        if job.tally.placed == before:
             barren.append(sheet.name)
     if barren:
-        job.ledger.notes.append(f"No row was placed from {listed(barren)}.")
-    job.ledger.notes += where.unmet()
+        job.tally.notes.append(f"No row was placed from {listed(barren)}.")
+    job.tally.notes += where.unmet()
     _check(query, job, list(where.unmet()))
 
 
@@ -107,31 +107,33 @@ def _sheets(query: Query, job: Job) -> Iterator[tuple[Sheet, float, float]]:
             opened = open_matrix(path, source, job.regions.index)
         else:
             opened = open_path(path, source, query.columns)
-        if opened.passed_over:
-            job.ledger.notes.append(f"Not read: {listed(opened.passed_over)}.")
+        if opened.skipped:
+            job.tally.notes.append(f"Not read: {listed(opened.skipped)}.")
         length = 1 / len(paths) / len(opened.sheets)
         for j, sheet in enumerate(opened.sheets):
-            job.ledger.files.append(sheet.name)
+            job.tally.files.append(sheet.name)
             yield sheet, i / len(paths) + j * length, length
 
 
 def _keep_placed(
     rows: pa.RecordBatch, ends: list[Ints], column: str | None, query: Query, cells: Cells
 ) -> Placed:
-    fate = np.minimum(ends[0], ends[-1])
+    regions_of_rows = np.minimum(ends[0], ends[-1])
     if query.covered is not None:
-        fate[(fate >= 0) & ~query.covered[np.maximum(fate, 0)]] = OUTSIDE
-    amounts, withheld = None, fate[:0]
+        regions_of_rows[(regions_of_rows >= 0) & ~query.covered[np.maximum(regions_of_rows, 0)]] = (
+            OUTSIDE
+        )
+    amounts, withheld = None, regions_of_rows[:0]
     if column:
         amounts = cells.numbers(rows, column)
         if query.target:
             coded = np.isin(amounts, _NO_DATA)
             cells.note_unreadable(rows, column, coded, "number")
             amounts[coded] = np.nan
-        withheld = fate[np.isnan(amounts) & (fate >= 0)]
-        fate[np.isnan(amounts)] = MISSING
-    cells.ledger.count(fate)
-    kept = fate >= 0
+        withheld = regions_of_rows[np.isnan(amounts) & (regions_of_rows >= 0)]
+        regions_of_rows[np.isnan(amounts)] = MISSING
+    cells.tally.count(regions_of_rows)
+    kept = regions_of_rows >= 0
     if amounts is not None:
         amounts = amounts[kept]
         wrong = amounts[(amounts < (-_MAX_COUNT if query.target else 0)) | (amounts > _MAX_COUNT)]
@@ -147,39 +149,39 @@ def _keep_placed(
 
 
 def _check(query: Query, job: Job, unmet: list[str]) -> None:
-    ledger = job.ledger
+    tally = job.tally
     # Tables mark what is withheld in many ways, and in a target all of them mean unknown.
     amount = unreadable("number", query.value or query.count or "")
-    for what, cells in ledger.unreadable.items():
-        if ledger.placed:
-            tolerated = max(_TOLERATED_ROWS, _TOLERATED_SHARE * ledger.rows)
+    for what, cells in tally.unreadable.items():
+        if tally.placed:
+            tolerated = max(_TOLERATED_ROWS, _TOLERATED_SHARE * tally.rows)
             misread = cells.total > tolerated and not (query.target and what == amount)
         else:
-            misread = cells.total > ledger.outside
+            misread = cells.total > tally.outside
         if misread:
             raise EupasError(
-                f"In {listed(ledger.files, 3)}, {ledger.describe_unreadable(what)} "
+                f"In {listed(tally.files, 3)}, {tally.describe_unreadable(what)} "
                 + _REMEDIES.get(what.partition(" in ")[0], "Check the column, or use `where`.")
             )
-    if not ledger.placed:
+    if not tally.placed:
         cause = _cause(query, job, unmet)
-        raise EupasError(f"No row of {listed(ledger.files, 3)} was placed. {cause}")
+        raise EupasError(f"No row of {listed(tally.files, 3)} was placed. {cause}")
 
 
 def _cause(query: Query, job: Job, unmet: list[str]) -> str:
-    ledger = job.ledger
+    tally = job.tally
     columns = ", ".join(repr(column) for place in query.places for column in place.columns)
-    if not ledger.rows:
+    if not tally.rows:
         return "There are no rows under the header."
-    if ledger.filtered and not ledger.outside and ledger.filtered >= ledger.missing:
-        return " ".join([f"`where` filtered out {ledger.filtered:,} rows.", *unmet])
-    if ledger.unmatched.total:
+    if tally.filtered and not tally.outside and tally.filtered >= tally.missing:
+        return " ".join([f"`where` filtered out {tally.filtered:,} rows.", *unmet])
+    if tally.unmatched.total:
         return (
-            f"The values of {columns}, such as {ledger.unmatched.examples()}, are not ids or "
+            f"The values of {columns}, such as {tally.unmatched.examples()}, are not ids or "
             f"names of the regions, such as {', '.join(map(repr, job.regions.ids[:3]))}. "
             "Check the column, and `id` under [regions]. A column of points is { geometry = ... }."
         )
-    if not ledger.outside:
+    if not tally.outside:
         needed = ", ".join(map(repr, query.columns))
         return f"Every row has a blank or impossible value in one of {needed}."
     if query.covered is not None:

@@ -45,7 +45,7 @@ class Frequencies:
 
 
 @dataclass
-class Ledger:
+class Tally:
     placed: int = 0
     missing: int = 0
     outside: int = 0

@@ -56,7 +56,7 @@ def fitting_crs(x: Floats, y: Floats, locator: Locator) -> list[str]:
     placed = {crs: np.count_nonzero(regions >= 0) for crs, regions in found.items()}
     fit = [crs for crs in found if placed[crs] >= max(1, _NEAR_BEST * max(placed.values()))]
     agree = {a: [b for b in fit if np.mean(found[a] == found[b]) > 0.99] for a in fit}
-    ranked = sorted(fit, key=lambda crs: (-len(agree[crs]), _oddity(crs)))
+    ranked = sorted(fit, key=lambda crs: (-len(agree[crs]), _tie_break(crs)))
     return [crs for i, crs in enumerate(ranked) if not set(agree[crs]) & set(ranked[:i])]
 
 
@@ -70,6 +70,6 @@ def _lands_near(crs: str, x: Floats, y: Floats, locator: Locator) -> bool:
     return bool(west - 0.1 < lon < east + 0.1 and south - 0.1 < lat < north + 0.1)
 
 
-def _oddity(crs: str) -> tuple[bool, int]:
+def _tie_break(crs: str) -> tuple[bool, int]:
     """Among equals, the usual one has easting first and was registered first."""
     return CRS(crs).axis_info[0].direction != "east", int(crs.removeprefix("EPSG:"))

@@ -14,7 +14,7 @@ from ..sections.regions import Regions, read_regions
 from ..spatial.areas import polygon_column
 from ..spec import RegionsSpec, Source, explain
 from .inputs import is_matrix, write_districts, write_table, write_target, write_trips
-from .places import Reading, readings
+from .places import Candidate, candidates
 from .regions import id_and_name, lacks_header
 from .sample import Sample, take_sample, without_header
 from .section import Option, Section, toml, toml_key
@@ -58,11 +58,11 @@ def draft(files: Files, folder: Path, name: str | None = None) -> Draft:
         raise EupasError(explain(error)) from None
     regions = read_regions(spec, Path())
     for (kind, key, _), (section, sample) in zip(inputs, opened, strict=True):
-        ranked = readings(sample, regions, spec.id or "h3")
+        ranked = candidates(sample, regions, spec.id or "h3")
         if _header_is_a_row(sample, ranked, regions):
             names = [f"column {i + 1}" for i in range(len(sample.cells.sheet.columns))]
             sample = without_header(sample, section, names, areas=False)
-            ranked = readings(sample, regions, spec.id or "h3")
+            ranked = candidates(sample, regions, spec.id or "h3")
         match kind:
             case "trips":
                 write_trips(section, sample, ranked, regions)
@@ -78,7 +78,7 @@ def draft(files: Files, folder: Path, name: str | None = None) -> Draft:
     return Draft(text, [doubt for section in sections for doubt in section.doubts])
 
 
-def _header_is_a_row(sample: Sample, ranked: list[Reading], regions: Regions) -> bool:
+def _header_is_a_row(sample: Sample, ranked: list[Candidate], regions: Regions) -> bool:
     """Whether the column that best places the rows is itself headed by a place."""
     if not ranked or is_matrix(sample, regions):
         return False

@@ -1,4 +1,4 @@
-"""The keys of each input's section, from its sample and the readings of its places."""
+"""The keys of each input's section, from its sample and the candidates for its places."""
 
 import re
 
@@ -7,7 +7,7 @@ import numpy as np
 from ..parsing.text import is_total
 from ..sections.regions import Regions
 from . import columns
-from .places import Reading, rivals
+from .places import Candidate, close_options
 from .sample import Column, Sample
 from .section import Option, Section, toml_key
 
@@ -19,19 +19,21 @@ def is_matrix(sample: Sample, regions: Regions) -> bool:
     return sum(regions.index.find(name) >= 0 for name in header) >= max(5, len(header) / 2)
 
 
-def write_trips(section: Section, sample: Sample, ranked: list[Reading], regions: Regions) -> None:
+def write_trips(
+    section: Section, sample: Sample, ranked: list[Candidate], regions: Regions
+) -> None:
     if is_matrix(sample, regions):
         section.choose("matrix", [Option({"rows": rows}) for rows in ("origins", "destinations")])
         return
-    origins = [reading for reading in ranked if reading.end == "origin"]
-    destinations = [reading for reading in ranked if reading.end == "destination"]
+    origins = [candidate for candidate in ranked if candidate.end == "origin"]
+    destinations = [candidate for candidate in ranked if candidate.end == "destination"]
     if not (origins and destinations) and len(ranked) > 1:
         section.doubt("The names do not say which end is the origin. Took the first column.")
         header = sample.cells.sheet.columns
-        pair = sorted(ranked[:2], key=lambda reading: header.index(reading.place.columns[0]))
+        pair = sorted(ranked[:2], key=lambda candidate: header.index(candidate.place.columns[0]))
         origins, destinations = pair[:1], pair[1:]
-    section.choose("origin", rivals(origins), _NO_PLACE)
-    section.choose("destination", rivals(destinations), _NO_PLACE)
+    section.choose("origin", close_options(origins), _NO_PLACE)
+    section.choose("destination", close_options(destinations), _NO_PLACE)
     ends = origins[:1] + destinations[:1]
     others = _unused(sample, ends)
     if len(ends) == 2 and not columns.counts(others) and not _repeats(ends):
@@ -47,7 +49,7 @@ def write_trips(section: Section, sample: Sample, ranked: list[Reading], regions
     _offer_filter(section, others)
 
 
-def write_table(section: Section, sample: Sample, ranked: list[Reading]) -> None:
+def write_table(section: Section, sample: Sample, ranked: list[Candidate]) -> None:
     others = _place(section, sample, ranked)
     numeric = [c for c in columns.values(others) if not is_total(c.name)]
     named = any(c.says(hint) for c in others if len(c.values) > 1 for hint in columns.CATEGORY)
@@ -70,12 +72,12 @@ def write_table(section: Section, sample: Sample, ranked: list[Reading]) -> None
     _count(section, others)
 
 
-def write_districts(section: Section, sample: Sample, ranked: list[Reading]) -> None:
+def write_districts(section: Section, sample: Sample, ranked: list[Candidate]) -> None:
     options = columns.labels(_place(section, sample, ranked), columns.DISTRICT)
     section.choose("label", options, "the column that names a row's district.")
 
 
-def write_target(section: Section, sample: Sample, ranked: list[Reading], name: str) -> None:
+def write_target(section: Section, sample: Sample, ranked: list[Candidate], name: str) -> None:
     others = _place(section, sample, ranked)
     numeric = columns.values(others, name) if ranked and ranked[0].place.id else []
     if numeric and not _repeats(ranked[:1]):
@@ -93,9 +95,9 @@ def write_target(section: Section, sample: Sample, ranked: list[Reading], name: 
     section.offer("covers", ["ID", "ID"], "if the file leaves regions out; the others are unknown")
 
 
-def _place(section: Section, sample: Sample, ranked: list[Reading]) -> list[Column]:
+def _place(section: Section, sample: Sample, ranked: list[Candidate]) -> list[Column]:
     """Write the place, and return the columns that it leaves."""
-    section.choose("place", rivals(ranked), _NO_PLACE)
+    section.choose("place", close_options(ranked), _NO_PLACE)
     return _unused(sample, ranked[:1])
 
 
@@ -104,9 +106,9 @@ def _count(section: Section, others: list[Column]) -> None:
         section.choose("count", [Option(column.name, "summed") for column in found])
 
 
-def _repeats(readings: list[Reading]) -> bool:
+def _repeats(candidates: list[Candidate]) -> bool:
     """Whether rows share their regions, as events do and a table of totals does not."""
-    found = np.column_stack([reading.found for reading in readings])
+    found = np.column_stack([candidate.found for candidate in candidates])
     found = found[(found >= 0).all(axis=1)]
     return len(np.unique(found, axis=0)) < 0.95 * len(found)
 
@@ -120,6 +122,6 @@ def _offer_filter(section: Section, others: list[Column]) -> None:
         section.offer(f"where.{toml_key(column.name)}", [*commonest])
 
 
-def _unused(sample: Sample, chosen: list[Reading]) -> list[Column]:
-    used = {name for reading in chosen for name in reading.place.columns}
+def _unused(sample: Sample, chosen: list[Candidate]) -> list[Column]:
+    used = {name for candidate in chosen for name in candidate.place.columns}
     return [column for column in sample.columns if column.name not in used]

@@ -35,43 +35,43 @@ _AREA = (
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class Candidate:
     place: Place
     found: Ints
     end: End | None
-    trust: float
+    weight: float
     """Near one for coordinates and names. Numbers can match ids by chance."""
     caveat: str = ""
 
     @property
     def score(self) -> float:
-        return self.trust * float(np.mean(self.found >= 0))
+        return self.weight * float(np.mean(self.found >= 0))
 
     def option(self) -> Option:
         placed = np.count_nonzero(self.found >= 0)
-        evidence = f"places {placed:,} of {len(self.found):,} sampled rows"
+        comment = f"places {placed:,} of {len(self.found):,} sampled rows"
         return Option(
-            self.place.id or self.place.model_dump(exclude_none=True), evidence, self.caveat
+            self.place.id or self.place.model_dump(exclude_none=True), comment, self.caveat
         )
 
 
-def readings(sample: Sample, regions: Regions, id_column: str) -> list[Reading]:
+def candidates(sample: Sample, regions: Regions, id_column: str) -> list[Candidate]:
     """Those that fit, likeliest first."""
     points = list(_by_point(sample, regions)) if regions.shapes is not None else []
     ids = [_by_id(column, sample, regions, id_column, points) for column in sample.columns]
-    fitting = [reading for reading in (*points, *ids) if reading and reading.score > 0]
+    fitting = [candidate for candidate in (*points, *ids) if candidate and candidate.score > 0]
     # Rounding leaves near ties in the order tried, which has the plainest forms first.
-    return sorted(fitting, key=lambda reading: -round(reading.score, 2))
+    return sorted(fitting, key=lambda candidate: -round(candidate.score, 2))
 
 
-def rivals(ranked: list[Reading]) -> list[Option]:
-    return [reading.option() for reading in ranked if reading.score >= 0.5 * ranked[0].score]
+def close_options(ranked: list[Candidate]) -> list[Option]:
+    return [candidate.option() for candidate in ranked if candidate.score >= 0.5 * ranked[0].score]
 
 
-def _by_point(sample: Sample, regions: Regions) -> Iterator[Reading]:
-    def tried(place: Place, column: Column, trust: float = 1) -> Reading:
+def _by_point(sample: Sample, regions: Regions) -> Iterator[Candidate]:
+    def tried(place: Place, column: Column, weight: float = 1) -> Candidate:
         found = Placer(place, regions, sample.cells)(sample.rows)
-        return Reading(place, found, _end(column), trust)
+        return Candidate(place, found, _end(column), weight)
 
     for name in sample.cells.sheet.shapes:
         yield tried(Place(geometry=name), Column(name, sample.rows[name]))
@@ -98,28 +98,28 @@ def _by_point(sample: Sample, regions: Regions) -> Iterator[Reading]:
 
 
 def _by_id(
-    column: Column, sample: Sample, regions: Regions, id_column: str, points: list[Reading]
-) -> Reading | None:
+    column: Column, sample: Sample, regions: Regions, id_column: str, points: list[Candidate]
+) -> Candidate | None:
     place, end = Place(id=column.name), _end(column)
     found = Placer(place, regions, sample.cells)(sample.rows)
     matched = found[found >= 0]
     if len(matched) <= 0.3 * np.count_nonzero(found != MISSING):
         return None
-    witnesses = [point for point in points if point.end == end and point.score > 0.2]
-    if witnesses:
-        witness = max(witnesses, key=lambda point: point.score).found
-        both = (found >= 0) & (witness >= 0)
-        agrees = both.any() and np.mean(found[both] == witness[both]) > 0.8
+    same_end = [point for point in points if point.end == end and point.score > 0.2]
+    if same_end:
+        by_point = max(same_end, key=lambda point: point.score).found
+        both = (found >= 0) & (by_point >= 0)
+        agrees = both.any() and np.mean(found[both] == by_point[both]) > 0.8
         # The publisher's own ids are preferred to coordinates, which are often blurred.
-        return Reading(place, found, end, 1.02) if agrees else None
+        return Candidate(place, found, end, 1.02) if agrees else None
     if not column.numeric or all(len(text) > 4 for text in column.values):
-        return Reading(place, found, end, 1)
+        return Candidate(place, found, end, 1)
     spread = len(np.unique(matched)) / min(len(regions), len(matched))
     named = 0.4 * names_alike(id_column, column.name) + 0.2 * (column.says(_AREA) or bool(end))
     counter = column.numbers_rows and column.name != id_column
-    trust = (0.4 * spread + named) * (0.5 if counter else 1)
-    caveat = f"The numbers in {column.name!r} may match the ids by chance." if trust < 0.4 else ""
-    return Reading(place, found, end, trust, caveat)
+    weight = (0.4 * spread + named) * (0.5 if counter else 1)
+    caveat = f"The numbers in {column.name!r} may match the ids by chance." if weight < 0.4 else ""
+    return Candidate(place, found, end, weight, caveat)
 
 
 def _holds_points(column: Column) -> bool:

@@ -38,7 +38,7 @@ def id_and_name(
         scores[name] = len(name.values) / len(regions.rows) - 0.05
     ranked = sorted(scores, key=scores.__getitem__, reverse=True)
     best, *others = ranked
-    rivals = [
+    alternatives = [
         column
         for column in others
         if column is not name
@@ -46,7 +46,7 @@ def id_and_name(
         and not (column.fractional or column.says(_MEASURE))
         and texts(column.cells) != texts(best.cells)
     ]
-    return [best, *rivals], None if name is best else name
+    return [best, *alternatives], None if name is best else name
 
 
 def lacks_header(regions: Sample, inputs: Sequence[Sample]) -> bool:

@@ -20,7 +20,7 @@ from ..readers.sheet import NotUtf8Error
 from ..readers.sources import AmbiguousError, data_paths, open_path
 from ..report import listed
 from ..spec import Source
-from ..tally import Ledger
+from ..tally import Tally
 from .section import Option, Section
 
 _SAMPLE_ROWS = 5_000
@@ -101,13 +101,13 @@ def take_sample(source: Source, section: Section, encoding: str | None, areas: b
 
     try:
         opened = open_path(data_paths(Path(), source)[0], source, (), prefer_shapes=areas)
-        sheet, others = opened.sheets[0], opened.passed_over
+        sheet, others = opened.sheets[0], opened.skipped
         if any(name.endswith(".zip/stops.txt") for name in (sheet.name, *others)) and others:
             return again("member", [Option("stops.txt", "of a GTFS feed")])
         if others and sheet.name.endswith(".shp") and not (areas or source.member):
             return again("member", [Option(sheet.name.partition("/")[2])])
         sheet.check_header()
-        cells = Cells(sheet, source.model_copy(update={"decimal": "."}), Ledger())
+        cells = Cells(sheet, source.model_copy(update={"decimal": "."}), Tally())
         names = [name for name in sheet.columns if name and sheet.columns.count(name) == 1]
         rows = next((rows for rows, _ in cells.batches(names) if len(rows)), None)
     except AmbiguousError as error:
@@ -117,7 +117,7 @@ def take_sample(source: Source, section: Section, encoding: str | None, areas: b
             raise EupasError(f"{error} For `eupas init`, that is --encoding.") from None
         return again("encoding", [Option(encoding)])
     if rows is None:
-        fault = "that fit" if cells.ledger.unreadable else "under"
+        fault = "that fit" if cells.tally.unreadable else "under"
         raise EupasError(f"{sheet.name} has no rows {fault} its header, {listed(sheet.columns)}.")
     if not areas and len(rows) > _SAMPLE_ROWS:
         rows = rows.take(np.linspace(0, len(rows) - 1, _SAMPLE_ROWS, dtype=np.int64))

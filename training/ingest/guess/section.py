@@ -16,7 +16,7 @@ _MAX_ALTERNATIVES = 4
 @dataclass(frozen=True)
 class Option:
     value: Value
-    evidence: str = ""
+    comment: str = ""
     caveat: str = ""
 
 
@@ -49,9 +49,9 @@ class Section:
             self.doubt(f"More than one `{key}` fits.", f"Chose {toml(best.value)} over {listed}.")
         if best.caveat:
             self.doubt(best.caveat)
-        self.set(key, best.value, best.evidence)
+        self.set(key, best.value, best.comment)
         for other in others:
-            self.offer(key, other.value, other.evidence)
+            self.offer(key, other.value, other.comment)
 
     def text(self) -> str:
         return "\n".join([f"[{self.title}]", *self.lines])

@@ -11,15 +11,15 @@ from eupas.model.errors import EupasError
 
 from ..readers.sheet import Sheet
 from ..spec import Source
-from ..tally import Ledger
+from ..tally import Tally
 from .dates import day_orders, parse_days
 from .numbers import decimal_marks, parse_numbers
 from .text import distinct, is_absent
 
 
 class Cells:
-    def __init__(self, sheet: Sheet, source: Source, ledger: Ledger) -> None:
-        self.sheet, self.source, self.ledger = sheet, source, ledger
+    def __init__(self, sheet: Sheet, source: Source, tally: Tally) -> None:
+        self.sheet, self.source, self.tally = sheet, source, tally
         self._proofs: dict[tuple[str, object], set[str]] = {}
 
     def batches(self, names: Sequence[str]) -> Iterator[tuple[pa.RecordBatch, float]]:
@@ -27,8 +27,8 @@ class Cells:
         names = list(dict.fromkeys(names))
         for batch in self.sheet.read([self.sheet.position(name) for name in names]):
             lines = ((line, 1) for line in batch.malformed)
-            self.ledger.note_unreadable("more cells than the header", lines)
-            self.ledger.missing += len(batch.malformed)
+            self.tally.note_unreadable("more cells than the header", lines)
+            self.tally.missing += len(batch.malformed)
             yield pa.record_batch(list(batch.columns), names=names), batch.share_read
 
     def numbers(self, rows: pa.RecordBatch, name: str, degrees: bool = False) -> Floats:
@@ -60,7 +60,7 @@ class Cells:
             texts, codes = distinct(rows[name].filter(failed))
             counts = zip(texts, np.bincount(codes), strict=True)
             written = ((text, count) for text, count in counts if not is_absent(text))
-            self.ledger.note_unreadable(unreadable(kind, name), written)
+            self.tally.note_unreadable(unreadable(kind, name), written)
 
     def _decimal_mark(self, name: str, example: str) -> str:
         if self.source.decimal:

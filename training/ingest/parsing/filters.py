@@ -34,8 +34,8 @@ class Filter:
                 inside, absent = _in_range(rows, column, condition, cells)
                 refused |= ~inside & ~absent
                 unknown |= absent
-        cells.ledger.filtered += int(refused.sum())
-        cells.ledger.missing += int((unknown & ~refused).sum())
+        cells.tally.filtered += int(refused.sum())
+        cells.tally.missing += int((unknown & ~refused).sum())
         return rows.filter(~(refused | unknown))
 
     def unmet(self) -> Iterator[str]:

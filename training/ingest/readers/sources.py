@@ -31,7 +31,7 @@ _READERS = {
     **dict.fromkeys([".xlsx", ".xlsm", ".xls", ".ods"], open_workbook),
     **dict.fromkeys([".geojson", ".json", ".geojsonl", ".shp", ".gpkg", ".fgb"], open_layers),
 }
-_DAMAGE = (
+_READ_ERRORS = (
     CalamineError,
     DataLayerError,
     DataSourceError,
@@ -59,7 +59,7 @@ class Opened:
     """The sheets to read from one file on disk."""
 
     sheets: list[Sheet]
-    passed_over: list[str]
+    skipped: list[str]
     """Its other sheets, layers and tables."""
 
 
@@ -69,7 +69,7 @@ def open_path(
     """Choose among an archive's members, a workbook's sheets or a package's layers by `columns`."""
     names = {bare(column) for column in (*columns, *source.rename)}
     renamed = {bare(old): new for old, new in source.rename.items()}
-    found, passed_over = _open_all(path, source, lambda cell: bare(cell) in names)
+    found, skipped = _open_all(path, source, lambda cell: bare(cell) in names)
     found = [
         (file, replace(sheet, columns=tuple(renamed.get(bare(c), c) for c in sheet.columns)))
         for file, sheet in found
@@ -86,8 +86,8 @@ def open_path(
     files = list(dict.fromkeys(file for file, _ in fitting))
     # Members named alike but for their digits are months of one table, and none may be left out.
     series = {re.sub(r"\d+", "0", file.name) for file in files}
-    strays = [s for f, s in found if f not in files and re.sub(r"\d+", "0", f.name) in series]
-    for sheet in (fitting[0][1], *strays):
+    unfitting = [s for f, s in found if f not in files and re.sub(r"\d+", "0", f.name) in series]
+    for sheet in (fitting[0][1], *unfitting):
         for column in columns:
             sheet.position(column)
     layers = _READERS[files[0].suffix] is open_layers
@@ -99,8 +99,8 @@ def open_path(
     firsts = [next(sheet for owner, sheet in fitting if owner == file) for file in files]
     chosen = [sheet for _, sheet in fitting] if source.sheet else firsts
     read = {sheet.name for sheet in chosen}
-    passed_over += [sheet.name for _, sheet in found if sheet.name not in read]
-    return Opened([_guarded(sheet) for sheet in chosen], sorted(passed_over))
+    skipped += [sheet.name for _, sheet in found if sheet.name not in read]
+    return Opened([_with_read_errors(sheet) for sheet in chosen], sorted(skipped))
 
 
 def data_paths(folder: Path, source: Source) -> list[Path]:
@@ -112,9 +112,9 @@ def data_paths(folder: Path, source: Source) -> list[Path]:
         stem = path
         while stem.suffix and stem.suffix.lower() in (*_READERS, ".zip", ".gz"):
             stem = stem.with_suffix("")
-        if (twin := stems.setdefault(stem, path)) != path:
+        if (first := stems.setdefault(stem, path)) != path:
             raise EupasError(
-                f"{twin.name} and {path.name} look like one file in two forms, and would be "
+                f"{first.name} and {path.name} look like one file in two forms, and would be "
                 "counted twice. Narrow `path`, or rename one."
             )
     return paths
@@ -143,7 +143,7 @@ def _open_all(
     return found, unread
 
 
-def _guarded(sheet: Sheet) -> Sheet:
+def _with_read_errors(sheet: Sheet) -> Sheet:
     def read(positions: Sequence[int]) -> Iterator[Batch]:
         with _reading(sheet.name):
             yield from sheet.read(positions)
@@ -155,7 +155,7 @@ def _guarded(sheet: Sheet) -> Sheet:
 def _reading(name: str) -> Iterator[None]:
     try:
         yield
-    except _DAMAGE as error:
+    except _READ_ERRORS as error:
         raise EupasError(
             f"Cannot read {name}: it is damaged, incomplete, or not what its extension says "
             f"({str(error)[:200]})."

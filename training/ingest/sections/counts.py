@@ -36,7 +36,7 @@ def read_trips(spec: TripsSpec, job: Job) -> csr_array:
 def read_table(spec: TableSpec, job: Job, categories_so_far: int) -> Table:
     query = Query(spec, [spec.place], spec.count, label=spec.category, wide=spec.categories)
     if not (spec.category or spec.categories):
-        job.ledger.notes.append(f"There is no `category`, so every place counts under {ALL!r}.")
+        job.tally.notes.append(f"There is no `category`, so every place counts under {ALL!r}.")
         return Table((ALL,), count_rows(query, job)[0][:, None])
     room = MAX_TABLE_CELLS // len(job.regions) - categories_so_far
     categories, counts = count_labels(query, job, min(room, MAX_CATEGORIES))
@@ -49,7 +49,7 @@ def read_table(spec: TableSpec, job: Job, categories_so_far: int) -> Table:
                 + ("of `categories`." if spec.categories else f"as in `{condition}`.")
             )
         if category == BLANK:
-            job.ledger.notes.append(f"{total:,.0f} places have no category, and count as {BLANK}.")
+            job.tally.notes.append(f"{total:,.0f} places have no category, and count as {BLANK}.")
     return Table(categories, counts.toarray())
 
 

@@ -9,7 +9,7 @@ from ..limits import MAX_CATEGORIES
 from ..readers.sources import data_paths, open_path
 from ..report import listed
 from ..scan import Job, Query
-from ..spatial.areas import read_features
+from ..spatial.areas import read_areas
 from ..spatial.locator import Locator
 from ..spatial.shapes import are_polygons, inner_points, parse_shapes
 from ..spec import DistrictsSpec, RegionsSpec, Source
@@ -38,7 +38,7 @@ def _by_vote(query: Query, job: Job) -> Labels:
         raise EupasError(f"Column {query.label!r} is blank in every row that was placed.")
     choices = np.diff(counts.indptr)
     if mixed := [job.regions.ids[row] for row in np.flatnonzero(choices > 1)]:
-        job.ledger.notes.append(f"In several districts, and given the commonest: {listed(mixed)}.")
+        job.tally.notes.append(f"In several districts, and given the commonest: {listed(mixed)}.")
     winners = counts.argmax(axis=1)
     return tuple(labels[winners[row]] if choices[row] else None for row in range(len(choices)))
 
@@ -51,14 +51,14 @@ def _by_polygon(spec: DistrictsSpec, regions: Array, job: Job) -> Labels:
         geometry=spec.place.geometry,
         crs=spec.place.crs,
     )
-    features = read_features(drawn, job.folder, job.ledger)
-    shapes = np.asarray(features.shapes)
+    areas = read_areas(drawn, job.folder, job.tally)
+    shapes = np.asarray(areas.shapes)
     usable = np.flatnonzero(are_polygons(shapes))
-    usable = np.array(sorted(usable, key=features.ids.__getitem__))
+    usable = np.array(sorted(usable, key=areas.ids.__getitem__))
     found = Locator(shapes[usable]).locate(*inner_points(regions))
     if (found < 0).all():
-        raise EupasError(f"No polygon of {job.ledger.files[0]} holds a region. Check its `crs`.")
-    fate = np.where(are_polygons(shapes), OUTSIDE, MISSING)
-    fate[usable[found[found >= 0]]] = 0
-    job.ledger.count(fate)
-    return tuple(features.ids[usable[i]] or None if i >= 0 else None for i in found)
+        raise EupasError(f"No polygon of {job.tally.files[0]} holds a region. Check its `crs`.")
+    regions_of_rows = np.where(are_polygons(shapes), OUTSIDE, MISSING)
+    regions_of_rows[usable[found[found >= 0]]] = 0
+    job.tally.count(regions_of_rows)
+    return tuple(areas.ids[usable[i]] or None if i >= 0 else None for i in found)

@@ -17,12 +17,12 @@ from ..limits import check_regions
 from ..parsing.ids import RegionIndex
 from ..parsing.text import is_margin, natural_order, whole
 from ..report import listed
-from ..spatial.areas import Features, read_features
+from ..spatial.areas import Areas, read_areas
 from ..spatial.hexagons import hexagons
 from ..spatial.locator import Locator
 from ..spatial.shapes import are_polygons
 from ..spec import RegionsSpec
-from ..tally import Ledger
+from ..tally import Tally
 
 _FOOTNOTE = re.compile(r"(?i)[*†‡©]|(source|note|nota|fuente|fonte|quelle)[sn]?( \d+)? ?(:|$)")
 
@@ -56,25 +56,25 @@ class Regions:
 
 
 def read_regions(spec: RegionsSpec, folder: Path) -> Regions:
-    features = read_features(spec, folder, Ledger())
+    areas = read_areas(spec, folder, Tally())
     if spec.h3 is None:
-        return _gather(features)
-    if features.shapes is None:
+        return _merge_rows(areas)
+    if areas.shapes is None:
         raise EupasError("`h3` needs a boundary, and the file has no polygons.")
-    ids, shapes = hexagons(features.shapes, spec.h3)
-    return Regions(ids, shapes=shapes, notes=features.notes)
+    ids, shapes = hexagons(areas.shapes, spec.h3)
+    return Regions(ids, shapes=shapes, notes=areas.notes)
 
 
-def _gather(features: Features) -> Regions:
+def _merge_rows(areas: Areas) -> Regions:
     """One region for each id, from all the rows that carry it."""
-    written = set(features.ids)
+    written = set(areas.ids)
     check_regions(len(written), "Use larger regions, or keep some with `where`.")
-    shapes = features.shapes
-    usable = _list_entries(features.ids) if shapes is None else are_polygons(shapes)
+    shapes = areas.shapes
+    usable = _list_entries(areas.ids) if shapes is None else are_polygons(shapes)
     # Canada's tract 0001.00 keeps its zeros, as it stands beside 0002.01.
     decimals = any(re.fullmatch(r"\d+\.\d+", whole(i)) for i in written)
     rows, left_out = defaultdict(list), []
-    for row, region_id in enumerate(features.ids):
+    for row, region_id in enumerate(areas.ids):
         if region_id and usable[row]:
             kept = decimals or whole(region_id) in written
             rows[region_id if kept else whole(region_id)].append(row)
@@ -83,18 +83,18 @@ def _gather(features: Features) -> Regions:
     if not rows:
         raise EupasError("No row has both an id and a polygon with an area.")
     ids = tuple(sorted(rows, key=natural_order))
-    notes = list(features.notes)
+    notes = list(areas.notes)
     if left_out:
         named = listed(sorted(left_out, key=natural_order))
         notes.append(f"Left out as totals, footnotes or rows with no id or polygon: {named}.")
-    names = features.names
+    names = areas.names
     return Regions(
         ids=ids,
         names=names
         and tuple(min(filter(None, (names[r] for r in rows[i])), default=i) for i in ids),
         shapes=None if shapes is None else np.array([_union(shapes[rows[i]]) for i in ids]),
         merged=[i for i in ids if len(rows[i]) > 1],
-        repaired=[] if shapes is None else [i for i in ids if features.repaired[rows[i]].any()],
+        repaired=[] if shapes is None else [i for i in ids if areas.repaired[rows[i]].any()],
         notes=notes,
     )
 

@@ -18,9 +18,9 @@ def read_target(spec: TargetSpec, regions_spec: RegionsSpec, job: Job) -> Floats
     if covered is not None:
         values[~covered] = np.nan
     if unknown := np.isnan(values).sum():
-        job.ledger.notes.append(f"Unknown in {unknown:,} of {len(values):,} regions.")
+        job.tally.notes.append(f"Unknown in {unknown:,} of {len(values):,} regions.")
     if not spec.value and covered is None and (zeros := (values == 0).sum()):
-        job.ledger.notes.append(
+        job.tally.notes.append(
             f"Zero in {zeros:,} of {len(values):,} regions. If the file leaves some of them out, "
             "say which it `covers`."
         )
@@ -53,7 +53,7 @@ def _covered(spec: TargetSpec, regions_spec: RegionsSpec, job: Job) -> Array | N
     if isinstance(spec.covers, dict):
         where = {**regions_spec.where, **spec.covers}
         part = read_regions(regions_spec.model_copy(update={"where": where}), job.folder)
-        job.ledger.notes += [note for note in part.notes if note not in regions.notes]
+        job.tally.notes += [note for note in part.notes if note not in regions.notes]
         return np.isin(regions.ids, part.ids)
     covered = np.zeros(len(regions), dtype=bool)
     for name in spec.covers:

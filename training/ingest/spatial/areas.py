@@ -17,7 +17,7 @@ from ..parsing.text import texts
 from ..readers.sheet import Sheet
 from ..readers.sources import data_paths, open_path
 from ..spec import RegionsSpec
-from ..tally import Ledger
+from ..tally import Tally
 from .shapes import (
     NO_SHAPE,
     are_degrees,
@@ -32,7 +32,7 @@ _ROWS_PER_REGION = 4
 
 
 @dataclass(frozen=True, eq=False)
-class Features:
+class Areas:
     ids: tuple[str, ...]
     names: tuple[str, ...] | None
     shapes: Array | None
@@ -41,16 +41,16 @@ class Features:
     notes: tuple[str, ...]
 
 
-def read_features(spec: RegionsSpec, folder: Path, ledger: Ledger) -> Features:
+def read_areas(spec: RegionsSpec, folder: Path, tally: Tally) -> Areas:
     id_column = spec.id or spec.name
     columns = [c for c in (id_column, spec.name, spec.geometry, *spec.where) if c]
     where = Filter(spec.where)
     ids, names, shapes, repaired = [], [], [], []
     for path in data_paths(folder, spec):
         for sheet in open_path(path, spec, columns, prefer_shapes=True).sheets:
-            cells = Cells(sheet, spec, ledger)
+            cells = Cells(sheet, spec, tally)
             geometry = spec.geometry or polygon_column(sheet)
-            ledger.files.append(sheet.name)
+            tally.files.append(sheet.name)
             for rows, _ in cells.batches(
                 [*columns, geometry] if geometry else columns or sheet.columns[:1]
             ):
@@ -63,17 +63,17 @@ def read_features(spec: RegionsSpec, folder: Path, ledger: Ledger) -> Features:
                     unclosed = shapely.is_missing(parse_shapes(rows[geometry], "ignore"))
                     shapes += list(valid)
                     repaired += list(broken | unclosed)
-    for what, faulty in ledger.unreadable.items():
-        raise EupasError(f"{ledger.files[0]} has rows with {what}, such as {faulty.examples()}.")
+    for what, faulty in tally.unreadable.items():
+        raise EupasError(f"{tally.files[0]} has rows with {what}, such as {faulty.examples()}.")
     if not ids:
-        raise EupasError(" ".join([f"{ledger.files[0]} has no rows to keep.", *where.unmet()]))
+        raise EupasError(" ".join([f"{tally.files[0]} has no rows to keep.", *where.unmet()]))
     if 0 < len(shapes) < len(ids):
         raise EupasError("Some of the files have polygons and some have none.")
     found, notes = np.array(shapes, dtype=object), [*where.unmet()]
     drawn = are_polygons(found).any()
     if shapes and not drawn:
-        notes.append(f"The shapes in {ledger.files[0]} are not polygons, so only ids are used.")
-    return Features(
+        notes.append(f"The shapes in {tally.files[0]} are not polygons, so only ids are used.")
+    return Areas(
         tuple(ids), tuple(names) or None, found if drawn else None, np.array(repaired), tuple(notes)
     )
 

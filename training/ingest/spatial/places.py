@@ -56,7 +56,7 @@ class Placer:
         found = np.array([self._regions.index.find(text) for text in texts], dtype=np.int64)
         counts = np.bincount(codes)
         unmatched = np.flatnonzero(found == OUTSIDE)
-        self._cells.ledger.unmatched.add((whole(texts[i]), counts[i]) for i in unmatched)
+        self._cells.tally.unmatched.add((whole(texts[i]), counts[i]) for i in unmatched)
         return found[codes]
 
     def _by_geometry(self, rows: pa.RecordBatch, name: str) -> Ints:
