@@ -62,11 +62,12 @@ def build(
     from eupas.model.storage.city import save_city
     from eupas.reports.terminal import progress_bar
     from eupas.training.ingest.build import build_city
+    from eupas.training.ingest.config import load_spec
     from eupas.training.ingest.report import Report
 
     store.check_destination(output, "city")
     with progress_bar("Building") as progress:
-        city = build_city(spec, progress)
+        city = build_city(load_spec(spec), progress)
     save_city(city, output)
     if as_json:
         typer.echo(json.dumps(city.report, indent=2))

@@ -1,84 +1,89 @@
-"""From city.toml to a city."""
+"""From a spec to a city."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from eupas.model.data.city import TRIPS, City, Table
+from eupas.model.data.city import TRIPS, City
 from eupas.model.errors import EupasError
 from eupas.model.limits import MIN_REGIONS
 
 from ..geography import measure
-from .readers.sources import data_paths
+from .errors import in_section
+from .progress import Progress, steps
 from .report import InputReport, Report
-from .scan import Job
-from .sections.counts import read_table, read_trips
-from .sections.districts import read_districts
-from .sections.regions import Regions, read_regions
-from .sections.targets import read_target
-from .spec import DISTRICTS, Source, load_spec
+from .scan.shared import group_by_rows, scan, size
+from .sections.districts import plan_districts
+from .sections.plan import Plan
+from .sections.regions import read_regions
+from .sections.tables import plan_tables
+from .sections.targets import plan_target
+from .sections.trips import plan_trips
+from .spatial.regions import Regions
+from .spec import DISTRICTS, CitySpec, InputSpec
 from .tally import Tally
 
 
-def build_city(path: Path, progress: Callable[[float], None] = lambda share: None) -> City:
-    """Read every file that `path` names. The report is in `City.report`."""
-    spec, folder = load_spec(path), path.parent
-    sources: dict[str, Source] = {**spec.tables, **spec.targets}
+def build_city(spec: CitySpec, progress: Progress = lambda share: None) -> City:
+    """Read the source of every section. The report is in `City.report`."""
+    inputs: dict[str, InputSpec] = {TRIPS: spec.trips, **spec.tables, **spec.targets}
     if spec.districts:
-        sources[DISTRICTS] = spec.districts
-    # Trips take longest, so a fault in any other input is found before them.
-    sources[TRIPS] = spec.trips
-    sizes = {}
-    for name, source in sources.items():
-        with _blaming(name):
-            sizes[name] = sum(file.stat().st_size for file in data_paths(folder, source)) + 1
-    with _blaming("regions"):
-        regions = read_regions(spec.regions, folder)
+        inputs[DISTRICTS] = spec.districts
+    for name, section in inputs.items():
+        with in_section(name):
+            section.source.sizes()  # Refuses a missing source before anything is read.
+    with in_section("regions"):
+        regions = read_regions(spec.regions)
         if len(regions) < MIN_REGIONS:
             raise EupasError(
                 f"A city needs at least {MIN_REGIONS} regions, and this has {len(regions)}. "
                 "Check `id`, or cut a boundary into cells with `h3`."
             )
-    reports: dict[str, InputReport] = {}
-
-    @contextmanager
-    def reading(name: str) -> Iterator[Job]:
-        done, total = sum(sizes[read] for read in reports), sum(sizes.values())
-        job = Job(folder, regions, Tally(), lambda s: progress((done + s * sizes[name]) / total))
-        with _blaming(name):
-            yield job
-        reports[name] = job.tally.report(filters=bool(sources[name].where))
-
-    tables: dict[str, Table] = {}
-    targets, districts = {}, None
-    for name, table in spec.tables.items():
-        with reading(name) as job:
-            tables[name] = read_table(table, job, sum(len(t.categories) for t in tables.values()))
-    for name, target in spec.targets.items():
-        with reading(name) as job:
-            targets[name] = read_target(target, spec.regions, job)
-    if spec.districts:
-        with reading(DISTRICTS) as job:
-            districts = read_districts(spec.districts, job)
-    with reading(TRIPS) as job:
-        trips = read_trips(spec.trips, job)
+    plans = _plans(spec, regions)
+    results, reports = {}, {}
+    for name, tally in _scan_all(plans, regions, progress):
+        with in_section(name):
+            results[name] = plans[name].finish(tally)
+        reports[name] = tally.report(filters=bool(inputs[name].where))
     city = City(
-        name=spec.name or path.resolve().parent.name,
+        name=spec.name,
         ids=regions.ids,
-        trips=trips,
-        tables=tables,
-        targets=targets,
+        trips=results[TRIPS],
+        tables={name: results[name] for name in spec.tables},
+        targets={name: results[name] for name in spec.targets},
         names=regions.names,
         geography=None if regions.shapes is None else measure(regions.shapes),
-        districts=districts,
+        districts=results[DISTRICTS] if spec.districts else None,
         credit=spec.credit,
     )
     progress(1.0)
-    inputs = {TRIPS: reports[TRIPS], **reports}
-    return replace(city, report=_report(city, regions, inputs).as_json())
+    report = _report(city, regions, {name: reports[name] for name in inputs})
+    return replace(city, report=report.as_json())
+
+
+def _plans(spec: CitySpec, regions: Regions) -> dict[str, Plan[Any]]:
+    plans: dict[str, Plan[Any]] = {**plan_tables(spec.tables, regions)}
+    for name, target in spec.targets.items():
+        with in_section(name):
+            plans[name] = plan_target(target, spec.regions, regions)
+    if spec.districts:
+        with in_section(DISTRICTS):
+            plans[DISTRICTS] = plan_districts(spec.districts, regions)
+    # Trips take longest, so a fault in any other source is found before them.
+    plans[TRIPS] = plan_trips(spec.trips, regions)
+    return plans
+
+
+def _scan_all(
+    plans: Mapping[str, Plan[Any]], regions: Regions, progress: Progress
+) -> Iterator[tuple[str, Tally]]:
+    """Each section, as soon as its sums are complete."""
+    yield from ((name, Tally()) for name, plan in plans.items() if not plan.query)
+    groups = group_by_rows({name: plan.query for name, plan in plans.items() if plan.query})
+    for group, step in zip(groups, steps(progress, [size(group) for group in groups]), strict=True):
+        yield from scan(group, regions, step).items()
 
 
 def _report(city: City, regions: Regions, inputs: dict[str, InputReport]) -> Report:
@@ -94,11 +99,3 @@ def _report(city: City, regions: Regions, inputs: dict[str, InputReport]) -> Rep
         empty=ids[activity == 0].tolist(),
         notes=list(regions.notes),
     )
-
-
-@contextmanager
-def _blaming(name: str) -> Iterator[None]:
-    try:
-        yield
-    except EupasError as error:
-        raise EupasError(f"{name}: {error}") from None

@@ -1,10 +1,7 @@
-"""The keys of city.toml."""
+"""The keys of city.toml, with each section bound to its source of rows."""
 
 import io
-import re
-import tomllib
 from datetime import date
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -14,27 +11,32 @@ from pydantic import (
     ConfigDict,
     Discriminator,
     Field,
+    PlainValidator,
     StrictFloat,
     Tag,
+    TypeAdapter,
     ValidationError,
+    ValidationInfo,
     model_validator,
 )
 from pyproj import CRS
 from pyproj.exceptions import CRSError
 
 from eupas.model.data.city import TRIPS
-from eupas.model.errors import EupasError, suggest
+from eupas.model.errors import suggest
 
 from .parsing.text import clean
+from .readers.sheet import GEOMETRY
+from .sources.source import Source
+from .spatial.crs import proj_offline
 
 DISTRICTS = "districts"
-GEOMETRY = "geometry"
-"""The column under which a layer's own shapes appear."""
 
 
 def _known_crs(text: str) -> str:
     try:
-        CRS(text)
+        with proj_offline():
+            CRS(text)
     except CRSError:
         raise ValueError(f'{text!r} is not a known CRS. Write a code like "EPSG:3435".') from None
     return text
@@ -50,6 +52,22 @@ def _known_encoding(name: str) -> str:
 
 def _listed(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
+
+
+_PATHS = TypeAdapter[tuple[str, ...]](
+    Annotated[tuple[str, ...], BeforeValidator(_listed), Field(min_length=1)],
+    config=ConfigDict(coerce_numbers_to_str=True, str_min_length=1),
+)
+
+
+def _bound(value: Any, info: ValidationInfo) -> Source:
+    """A source stands for itself. The validation's context makes one from paths."""
+    if isinstance(value, Source):
+        return value
+    if info.context is None:
+        raise ValueError("Give a source of rows, or load the spec from a city.toml.")
+    source: Source = info.context(_PATHS.validate_python(value))
+    return source
 
 
 Crs = Annotated[str, AfterValidator(_known_crs)]
@@ -133,10 +151,9 @@ class Condition(_Section):
         return self
 
 
-class Source(_Section):
-    """Files, how to read them, and which rows to keep."""
+class ReadOptions(_Section):
+    """How a source is read."""
 
-    path: Annotated[tuple[str, ...], BeforeValidator(_listed), Field(min_length=1)]
     member: str | None = None
     sheet: str | None = None
     layer: str | None = None
@@ -144,10 +161,21 @@ class Source(_Section):
     rename: dict[str, str] = {}
     encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
     decimal: Literal[".", ","] | None = None
+
+
+class InputSpec(ReadOptions):
+    """A source, how to read it, and which rows to keep."""
+
+    source: Annotated[Source, PlainValidator(_bound)] = Field(alias="path")
     where: dict[str, Condition] = {}
 
+    def same_rows(self, other: "InputSpec") -> bool:
+        """Whether the two read the same rows in the same way, before any `where`."""
+        keys = ("source", *ReadOptions.model_fields)
+        return all(getattr(self, key) == getattr(other, key) for key in keys)
 
-class RegionsSpec(Source):
+
+class RegionsSpec(InputSpec):
     id: str | None = None
     name: str | None = None
     geometry: str | None = None
@@ -165,7 +193,7 @@ class Matrix(_Section):
     rows: Literal["origins", "destinations"]
 
 
-class TripsSpec(Source):
+class TripsSpec(InputSpec):
     origin: Place | None = None
     destination: Place | None = None
     count: str | None = None
@@ -180,7 +208,7 @@ class TripsSpec(Source):
         return self
 
 
-class _Placed(Source):
+class _Placed(InputSpec):
     place: Place = Place(geometry=GEOMETRY)
     count: str | None = None
 
@@ -219,7 +247,7 @@ class TargetSpec(_Placed):
 
 
 class CitySpec(_Section):
-    name: str | None = None
+    name: str = "city"
     credit: _MayBeBlank = ""
     regions: RegionsSpec
     trips: TripsSpec
@@ -234,22 +262,6 @@ class CitySpec(_Section):
             if names.count(name) > 1:
                 raise ValueError(f"Two inputs are named {name!r}. Rename a table or target.")
         return self
-
-
-def load_spec(path: Path) -> CitySpec:
-    if not path.is_file():
-        raise EupasError(f"{path} is not a file. `eupas init` writes a city.toml.")
-    try:
-        return CitySpec.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
-    except UnicodeDecodeError:
-        raise EupasError(f"{path} is not UTF-8 text. Save it with that encoding.") from None
-    except tomllib.TOMLDecodeError as error:
-        hint = (
-            " Write a path with / in place of \\." if re.search("hex|Unescaped", str(error)) else ""
-        )
-        raise EupasError(f"{path} is not valid TOML: {error}.{hint}") from None
-    except ValidationError as error:
-        raise EupasError(f"{path}: {explain(error)}") from None
 
 
 def explain(error: ValidationError) -> str:

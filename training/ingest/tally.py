@@ -1,7 +1,7 @@
 """What became of each row of one input."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -64,6 +64,10 @@ class Tally:
         self.placed += int(np.count_nonzero(regions >= 0))
         self.missing += int(np.count_nonzero(regions == MISSING))
         self.outside += int(np.count_nonzero(regions == OUTSIDE))
+
+    def count_malformed(self, lines: Sequence[str]) -> None:
+        self.note_unreadable("more cells than the header", ((line, 1) for line in lines))
+        self.missing += len(lines)
 
     def note_unreadable(self, what: str, counts: Iterable[tuple[str, int]]) -> None:
         if counts := list(counts):

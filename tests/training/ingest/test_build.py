@@ -9,8 +9,9 @@ import shapely
 from eupas.model.storage.city import save_city
 from eupas.training.ingest import limits
 from eupas.training.ingest.build import build_city
+from eupas.training.ingest.config import load_spec
 from eupas.training.ingest.readers import delimited
-from eupas.training.ingest.sections import counts
+from eupas.training.ingest.sections import tables
 from tests.training.ingest.town import (
     BY_POINT,
     IDS,
@@ -66,7 +67,7 @@ def test_the_number_of_categories_is_limited(town):
 
 
 def test_all_tables_share_the_limit_on_cells(town, monkeypatch):
-    monkeypatch.setattr(counts, "MAX_TABLE_CELLS", 3 * len(IDS))
+    monkeypatch.setattr(tables, "MAX_TABLE_CELLS", 3 * len(IDS))
     table = 'path = "pois.csv"\nplace = "area"\ncategory = "kind"'
     assert town.build(pois=table).tables["pois"].counts.shape == (12, 2)
     with refused("more: 'kind' has more categories than the limit of 1 "):
@@ -168,7 +169,7 @@ def test_progress_only_rises(town, monkeypatch):
     monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 20_000)
     town.write("trips.csv", "from,to\n" + "1,2\n" * 50_000)
     shares = []
-    build_city(town.spec(), shares.append)
+    build_city(load_spec(town.spec()), shares.append)
     assert shares == sorted(shares) and len(set(shares)) > 5 and shares[-1] == 1
 
 
@@ -178,6 +179,7 @@ def test_progress_only_rises(town, monkeypatch):
         ("origin", "orign", r"\[trips\] Unknown key 'orign'. Did you mean 'origin'"),
         ("[tables.", "[table.", "Unknown key 'table'. Did you mean 'tables'"),
         ("[tables.pois]", "[tables]", r"like \[tables.NAME\]"),
+        ('"pois.csv"', '""', r"\[tables.pois.path.0\] This is blank"),
         ('path = "pois.csv"', "", "`path` is missing"),
         ('place = "area"', "", "Give `place`"),
         ('"kind"', '"knid"', "pois: pois.csv has no column 'knid'. Did you mean 'kind'"),
@@ -196,4 +198,4 @@ def test_a_fault_in_the_spec_names_its_remedy(town, old, new, message):
     path = town.spec()
     town.write(path.name, path.read_text().replace(old, new))
     with refused(message):
-        build_city(path)
+        build_city(load_spec(path))

@@ -10,6 +10,7 @@ import shapely
 
 from eupas.model.errors import EupasError
 from eupas.training.ingest.build import build_city
+from eupas.training.ingest.config import load_spec
 
 WEST, SOUTH, SIDE = -87.75, 41.75, 1 / 64
 IDS = range(1, 13)
@@ -96,7 +97,7 @@ class Town:
         return self.write("city.toml", text)
 
     def build(self, **sections):
-        return build_city(self.spec(**sections))
+        return build_city(load_spec(self.spec(**sections)))
 
     def places(self, content, keys=BY_POINT, name="p.csv", encoding="utf-8", **sections):
         """The city whose category table is this file."""

@@ -12,8 +12,8 @@ from pyproj.exceptions import ProjError
 
 from eupas.model.arrays import Floats
 
+from ..spatial.crs import to_degrees
 from ..spatial.locator import Locator
-from ..spatial.shapes import to_degrees
 from .sample import Column
 
 _EAST = r"longitude?|long|lng|lon|easting|east|rechtswert|x"

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -10,9 +11,11 @@ from pydantic import ValidationError
 from eupas.model.errors import EupasError
 
 from ..parsing.text import is_number
-from ..sections.regions import Regions, read_regions
+from ..sections.regions import read_regions
+from ..sources.files import FileSource
 from ..spatial.areas import polygon_column
-from ..spec import RegionsSpec, Source, explain
+from ..spatial.regions import Regions
+from ..spec import InputSpec, ReadOptions, RegionsSpec, explain
 from .inputs import is_matrix, write_districts, write_table, write_target, write_trips
 from .places import Candidate, candidates
 from .regions import id_and_name, lacks_header
@@ -56,7 +59,7 @@ def draft(files: Files, folder: Path, name: str | None = None) -> Draft:
         spec = _regions(first, areas, files, [sample for _, sample in opened])
     except ValidationError as error:
         raise EupasError(explain(error)) from None
-    regions = read_regions(spec, Path())
+    regions = read_regions(spec)
     for (kind, key, _), (section, sample) in zip(inputs, opened, strict=True):
         ranked = candidates(sample, regions, spec.id or "h3")
         if _header_is_a_row(sample, ranked, regions):
@@ -90,8 +93,9 @@ def _header_is_a_row(sample: Sample, ranked: list[Candidate], regions: Regions) 
 def _open(kind: str, key: str, path: str, files: Files, folder: Path) -> tuple[Section, Sample]:
     section = Section(f"{kind}.{toml_key(key)}" if key else kind)
     section.set("path", _as_seen_from(folder, path))
-    Source(path=(path,), encoding=files.encoding)  # Refuses an encoding that does not exist.
-    return section, take_sample(Source(path=(path,)), section, files.encoding, kind == "regions")
+    ReadOptions(encoding=files.encoding)  # Refuses an encoding that does not exist.
+    spec = InputSpec.model_validate({"path": path}, context=partial(FileSource, Path()))
+    return section, take_sample(spec, section, files.encoding, kind == "regions")
 
 
 def _as_seen_from(folder: Path, path: str) -> str:
@@ -116,4 +120,5 @@ def _regions(section: Section, sample: Sample, files: Files, inputs: list[Sample
     for key, value in keys.items():
         if value is not None:
             section.set(key, value)
-    return RegionsSpec.model_validate({**sample.source.model_dump(), **keys, "id": id_column})
+    given = {"path": sample.spec.source, **sample.spec.model_dump(exclude={"source"})}
+    return RegionsSpec.model_validate({**given, **keys, "id": id_column})

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from ..parsing.text import is_total
-from ..sections.regions import Regions
+from ..spatial.regions import Regions
 from . import columns
 from .places import Candidate, close_options
 from .sample import Column, Sample

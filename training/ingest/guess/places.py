@@ -10,8 +10,8 @@ import shapely
 from eupas.model.arrays import Ints
 from eupas.model.errors import EupasError
 
-from ..sections.regions import Regions
 from ..spatial.places import Placer
+from ..spatial.regions import Regions
 from ..spatial.shapes import are_degrees, parse_pairs, parse_shapes
 from ..spec import Place
 from ..tally import MISSING
@@ -70,13 +70,15 @@ def close_options(ranked: list[Candidate]) -> list[Option]:
 
 def _by_point(sample: Sample, regions: Regions) -> Iterator[Candidate]:
     def tried(place: Place, column: Column, weight: float = 1) -> Candidate:
-        found = Placer(place, regions, sample.cells)(sample.rows)
+        found = Placer(place, regions, sample.cells)(sample.rows).regions
         return Candidate(place, found, _end(column), weight)
 
     for name in sample.cells.sheet.shapes:
         yield tried(Place(geometry=name), Column(name, sample.rows[name]))
     for east, north in coordinate_pairs(sample.columns, regions.locator):
-        x, y = (sample.cells.numbers(sample.rows, c.name, degrees=True) for c in (east, north))
+        x, y = (
+            sample.cells.parse_numbers(sample.rows, c.name, degrees=True) for c in (east, north)
+        )
         given = np.abs(x) + np.abs(y) > 0
         if not given.any():
             continue
@@ -101,7 +103,7 @@ def _by_id(
     column: Column, sample: Sample, regions: Regions, id_column: str, points: list[Candidate]
 ) -> Candidate | None:
     place, end = Place(id=column.name), _end(column)
-    found = Placer(place, regions, sample.cells)(sample.rows)
+    found = Placer(place, regions, sample.cells)(sample.rows).regions
     matched = found[found >= 0]
     if len(matched) <= 0.3 * np.count_nonzero(found != MISSING):
         return None

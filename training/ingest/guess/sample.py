@@ -5,7 +5,6 @@ import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -17,9 +16,9 @@ from ..parsing.cells import Cells
 from ..parsing.numbers import parse_numbers
 from ..parsing.text import bare, is_absent, texts
 from ..readers.sheet import NotUtf8Error
-from ..readers.sources import AmbiguousError, data_paths, open_path
 from ..report import listed
-from ..spec import Source
+from ..sources.files import AmbiguousError
+from ..spec import InputSpec
 from ..tally import Tally
 from .section import Option, Section
 
@@ -75,7 +74,7 @@ class Column:
 class Sample:
     cells: Cells
     rows: pa.RecordBatch
-    source: Source
+    spec: InputSpec
     """As the section has it so far."""
 
     @cached_property
@@ -87,33 +86,33 @@ class Sample:
 
 def without_header(sample: Sample, section: Section, names: list[str], areas: bool) -> Sample:
     section.set("columns", [*names], "the file has no header")
-    source = sample.source.model_copy(update={"columns": tuple(names)})
-    return take_sample(source, Section(""), None, areas)
+    spec = sample.spec.model_copy(update={"columns": tuple(names)})
+    return take_sample(spec, Section(""), None, areas)
 
 
-def take_sample(source: Source, section: Section, encoding: str | None, areas: bool) -> Sample:
+def take_sample(spec: InputSpec, section: Section, encoding: str | None, areas: bool) -> Sample:
     """Also writes the keys that say how to read the file. Areas are not thinned."""
 
     def again(key: str, options: list[Option]) -> Sample:
         section.choose(key, options)
-        chosen = source.model_copy(update={key: options[0].value})
+        chosen = spec.model_copy(update={key: options[0].value})
         return take_sample(chosen, section, encoding, areas)
 
     try:
-        opened = open_path(data_paths(Path(), source)[0], source, (), prefer_shapes=areas)
-        sheet, others = opened.sheets[0], opened.skipped
+        selection = next(spec.source.open(spec)).select((), prefer_shapes=areas)
+        sheet, others = selection.sheets[0], selection.skipped
         if any(name.endswith(".zip/stops.txt") for name in (sheet.name, *others)) and others:
             return again("member", [Option("stops.txt", "of a GTFS feed")])
-        if others and sheet.name.endswith(".shp") and not (areas or source.member):
+        if others and sheet.name.endswith(".shp") and not (areas or spec.member):
             return again("member", [Option(sheet.name.partition("/")[2])])
         sheet.check_header()
-        cells = Cells(sheet, source.model_copy(update={"decimal": "."}), Tally())
+        cells = Cells(sheet, ".", Tally())
         names = [name for name in sheet.columns if name and sheet.columns.count(name) == 1]
-        rows = next((rows for rows, _ in cells.batches(names) if len(rows)), None)
+        rows = next((rows for rows in cells.batches(names) if len(rows)), None)
     except AmbiguousError as error:
         return again(error.key, [Option(choice) for choice in error.choices])
     except NotUtf8Error as error:
-        if source.encoding or not encoding:
+        if spec.encoding or not encoding:
             raise EupasError(f"{error} For `eupas init`, that is --encoding.") from None
         return again("encoding", [Option(encoding)])
     if rows is None:
@@ -125,4 +124,4 @@ def take_sample(source: Source, section: Section, encoding: str | None, areas: b
         section.doubt(
             f"Chose {sheet.name} over {listed(others)}. `sheet`, `layer` or `member` picks another."
         )
-    return Sample(cells, rows, source)
+    return Sample(cells, rows, spec)

@@ -1,6 +1,7 @@
 """One sheet's columns as numbers, days and shapes, by the conventions that the sheet follows."""
 
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from functools import partial
 
 import numpy as np
@@ -10,7 +11,6 @@ from eupas.model.arrays import Array, Floats
 from eupas.model.errors import EupasError
 
 from ..readers.sheet import Sheet
-from ..spec import Source
 from ..tally import Tally
 from .dates import day_orders, parse_days
 from .numbers import decimal_marks, parse_numbers
@@ -18,21 +18,27 @@ from .text import distinct, is_absent
 
 
 class Cells:
-    def __init__(self, sheet: Sheet, source: Source, tally: Tally) -> None:
-        self.sheet, self.source, self.tally = sheet, source, tally
-        self._proofs: dict[tuple[str, object], set[str]] = {}
+    def __init__(self, sheet: Sheet, decimal: str | None, tally: Tally) -> None:
+        self.sheet, self.tally, self._decimal = sheet, tally, decimal
+        self._conventions: dict[tuple[str, object], set[str]] = {}
 
-    def batches(self, names: Sequence[str]) -> Iterator[tuple[pa.RecordBatch, float]]:
-        """Rows under the names asked for, and the share of the sheet that has been read."""
-        names = list(dict.fromkeys(names))
-        for batch in self.sheet.read([self.sheet.position(name) for name in names]):
-            lines = ((line, 1) for line in batch.malformed)
-            self.tally.note_unreadable("more cells than the header", lines)
-            self.tally.missing += len(batch.malformed)
-            yield pa.record_batch(list(batch.columns), names=names), batch.share_read
+    def with_tally(self, tally: Tally) -> "Cells":
+        """Shares what has been learned of the sheet's conventions."""
+        other = copy(self)
+        other.tally = tally
+        return other
 
-    def numbers(self, rows: pa.RecordBatch, name: str, degrees: bool = False) -> Floats:
-        values = parse_numbers(rows[name], None if degrees else partial(self._decimal_mark, name))
+    def batches(self, names: Sequence[str]) -> Iterator[pa.RecordBatch]:
+        for rows, batch in self.sheet.batches(names):
+            self.tally.count_malformed(batch.malformed)
+            yield rows
+
+    def parse_numbers(self, rows: pa.RecordBatch, name: str, degrees: bool = False) -> Floats:
+        """Leaves the tally alone."""
+        return parse_numbers(rows[name], None if degrees else partial(self._decimal_mark, name))
+
+    def numbers(self, rows: pa.RecordBatch, name: str) -> Floats:
+        values = self.parse_numbers(rows, name)
         self.note_unreadable(rows, name, np.isnan(values), "number")
         return values
 
@@ -44,7 +50,7 @@ class Cells:
         days = np.fmax(month_first, day_first)
         matters = (keep(month_first) != keep(day_first)) & ~np.isnan(month_first + day_first)
         if matters.any():
-            orders = self._proven(name, day_orders)
+            orders = self._conventions_of(name, day_orders)
             if len(orders) != 1:
                 raise EupasError(
                     f"In {self.sheet.name}, column {name!r} has dates like "
@@ -63,9 +69,9 @@ class Cells:
             self.tally.note_unreadable(unreadable(kind, name), written)
 
     def _decimal_mark(self, name: str, example: str) -> str:
-        if self.source.decimal:
-            return self.source.decimal
-        marks = self._proven(name, decimal_marks)
+        if self._decimal:
+            return self._decimal
+        marks = self._conventions_of(name, decimal_marks)
         if len(marks) == 1:
             return next(iter(marks))
         if not marks and self.sheet.separator == ",":
@@ -75,12 +81,14 @@ class Cells:
             'may be decimal or separate thousands. Add `decimal = ","` or `decimal = "."`.'
         )
 
-    def _proven(self, name: str, proofs: Callable[[pa.Array], set[str]]) -> set[str]:
+    def _conventions_of(self, name: str, detect: Callable[[pa.Array], set[str]]) -> set[str]:
         """What the whole column proves. Its first rows alone would depend on their order."""
-        if (name, proofs) not in self._proofs:
+        if (name, detect) not in self._conventions:
             batches = self.sheet.read([self.sheet.position(name)])
-            self._proofs[name, proofs] = {p for batch in batches for p in proofs(batch.columns[0])}
-        return self._proofs[name, proofs]
+            self._conventions[name, detect] = {
+                c for batch in batches for c in detect(batch.columns[0])
+            }
+        return self._conventions[name, detect]
 
 
 def unreadable(kind: str, column: str) -> str:

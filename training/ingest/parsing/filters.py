@@ -22,10 +22,8 @@ class Filter:
         self._met: dict[str, set[str]] = {column: set() for column in where}
         self._seen: dict[str, list[str]] = {column: [] for column in where}
 
-    def apply(self, rows: pa.RecordBatch, cells: Cells) -> pa.RecordBatch:
+    def mask(self, rows: pa.RecordBatch, cells: Cells) -> Array:
         """The rows to keep. One that a range cannot judge, for want of a value, is missing."""
-        if not self._where:
-            return rows
         refused, unknown = np.zeros((2, len(rows)), dtype=bool)
         for column, condition in self._where.items():
             if condition.among is not None or condition.excluded:
@@ -36,7 +34,7 @@ class Filter:
                 unknown |= absent
         cells.tally.filtered += int(refused.sum())
         cells.tally.missing += int((unknown & ~refused).sum())
-        return rows.filter(~(refused | unknown))
+        return np.asarray(~(refused | unknown))
 
     def unmet(self) -> Iterator[str]:
         """A sentence for each listed value that no row had, which is often a misspelling."""

@@ -1,1 +1,1 @@
-"""One reader for each family of files. Each gives `Sheet`s."""
+"""One reader for each family of files. `sources.files` lists them by extension."""

@@ -1,10 +1,10 @@
 """CSV and its relatives, streamed in blocks of whole rows."""
 
-import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 
 import pyarrow as pa
@@ -15,13 +15,15 @@ from eupas.model.errors import EupasError
 
 from ..limits import MAX_ROW_CHARACTERS
 from ..parsing.text import clean
-from ..spec import Source
-from .files import File
+from ..spec import ReadOptions
+from .csv_module import csv
+from .file import File
 from .sheet import (
     HEAD_ROWS,
     Batch,
     NotUtf8Error,
     Sheet,
+    SheetMaker,
     Wanted,
     find_header,
     text_table,
@@ -31,9 +33,6 @@ from .sheet import (
 BLOCK_CHARACTERS = 2**23
 _HEAD_CHARACTERS = 2**20
 _SEPARATORS = "\t;|,"
-
-# One cell may hold a polygon.
-csv.field_size_limit(2 * MAX_ROW_CHARACTERS)
 
 
 @dataclass(frozen=True)
@@ -50,48 +49,65 @@ class _Layout:
         return re.compile(f"[{self.separator}](?! )")
 
 
-def open_delimited(file: File, source: Source, wanted: Wanted) -> list[Sheet]:
+def open_delimited(file: File, options: ReadOptions) -> list[SheetMaker]:
+    # An archive may have many members, so a head is checked now and not kept.
+    _head(file, options)
+    return [partial(_sheet, file, options)]
+
+
+def _head(file: File, options: ReadOptions) -> str:
     with file.open() as (stream, _):
-        text = io.TextIOWrapper(stream, source.encoding or "utf-8", errors="replace")
+        text = io.TextIOWrapper(stream, options.encoding or "utf-8", errors="replace")
         head = (text.read(_HEAD_CHARACTERS) + _rest_of_line(text, file)).removeprefix("\ufeff")
     if not head.strip():
         raise EupasError(f"{file.name} is empty.")
     if head[:100].count("\0") > 10:
         raise NotUtf8Error(file.name, "its zero bytes, which UTF-16 has")
-    layouts = (_layout(head, separator, source, wanted) for separator in _SEPARATORS)
+    return head
+
+
+def _sheet(file: File, options: ReadOptions, wanted: Wanted) -> Sheet:
+    head = _head(file, options)
+    layouts = (_layout(head, separator, options, wanted) for separator in _SEPARATORS)
     layout = max(layouts, key=lambda layout: layout.fit)
 
     def read(positions: Sequence[int]) -> Iterator[Batch]:
-        for block, share_read in _blocks(file, source, layout):
+        for block, share_read in _blocks(file, options, layout):
             table, malformed = _parse(block, layout, file)
             columns = without_empty_rows(table, positions)
             # Bytes that cannot be decoded do no harm in a column that is not used.
-            if source.encoding is None and "\ufffd" in block:
+            if options.encoding is None and "\ufffd" in block:
                 for position, column in zip(positions, columns, strict=True):
                     if pc.any(pc.match_substring(column, "\ufffd")).as_py():
                         raise NotUtf8Error(file.name, f"column {layout.header[position]!r}")
             yield Batch(columns, share_read, malformed)
 
-    return [Sheet(file.name, layout.header, read, separator=layout.separator)]
+    return Sheet(
+        file.name,
+        layout.header,
+        read,
+        separator=layout.separator,
+        first_row=layout.lines_above_data,
+    )
 
 
-def _layout(head: str, separator: str, source: Source, wanted: Wanted) -> _Layout:
+def _layout(head: str, separator: str, options: ReadOptions, wanted: Wanted) -> _Layout:
     reader = csv.reader(io.StringIO(head), delimiter=separator, skipinitialspace=True)
     rows, lines = [], []
     for row in islice(reader, HEAD_ROWS):
         # A cell too long for a name is cut, since cleaning polygons would take a while.
         rows.append([clean(cell[:500]) for cell in row])
         lines.append(reader.line_num)
-    at, header, hits = (0, source.columns, 0) if source.columns else find_header(rows, wanted)
+    at, header, hits = (0, options.columns, 0) if options.columns else find_header(rows, wanted)
     even = sum(len(row) - len(header) in (0, 1) for row in rows) / len(rows)
     # Any separator that is absent reads a file as one even column.
     fit = hits, even if len(header) > 1 else 0.5
-    return _Layout(separator, header, 0 if source.columns else lines[at], fit)
+    return _Layout(separator, header, 0 if options.columns else lines[at], fit)
 
 
-def _blocks(file: File, source: Source, layout: _Layout) -> Iterator[tuple[str, float]]:
+def _blocks(file: File, options: ReadOptions, layout: _Layout) -> Iterator[tuple[str, float]]:
     with file.open() as (stream, share_read):
-        text = io.TextIOWrapper(stream, source.encoding or "utf-8", errors="replace")
+        text = io.TextIOWrapper(stream, options.encoding or "utf-8", errors="replace")
         for _ in range(layout.lines_above_data):
             text.readline()
         while block := text.read(BLOCK_CHARACTERS):

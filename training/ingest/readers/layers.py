@@ -1,7 +1,5 @@
 """GeoJSON, shapefiles, GeoPackages and other layers, through GDAL."""
 
-import os
-import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -13,22 +11,24 @@ from pyogrio.util import vsi_path
 from eupas.model.errors import EupasError, suggest
 
 from ..parsing.text import clean
-from ..spec import GEOMETRY, Source
-from .files import File
-from .sheet import Batch, NotUtf8Error, Sheet, Wanted
+from ..spec import ReadOptions
+from . import gdal
+from .file import File
+from .sheet import GEOMETRY, Batch, NotUtf8Error, Sheet, SheetMaker, with_fixed_header
 
 
-def open_layers(file: File, source: Source, wanted: Wanted) -> list[Sheet]:
-    path = _for_gdal(file, source.encoding)
-    with _opening():
+def open_layers(file: File, options: ReadOptions) -> list[SheetMaker]:
+    path = _for_gdal(file, options.encoding)
+    with _in_gdal():
         names = [str(name) for name, _ in pyogrio.list_layers(path)]
-    if source.layer and source.layer not in names:
-        hint = suggest(source.layer, names)
-        raise EupasError(f"{file.name} has no layer {source.layer!r}. {hint}")
-    return [
-        _sheet(f"{file.name}[{name}]" if len(names) > 1 else file.name, path, name, file, source)
-        for name in ([source.layer] if source.layer else names)
+    if options.layer and options.layer not in names:
+        hint = suggest(options.layer, names)
+        raise EupasError(f"{file.name} has no layer {options.layer!r}. {hint}")
+    sheets = [
+        _sheet(f"{file.name}[{name}]" if len(names) > 1 else file.name, path, name, file, options)
+        for name in ([options.layer] if options.layer else names)
     ]
+    return list(map(with_fixed_header, sheets))
 
 
 def _for_gdal(file: File, encoding: str | None) -> str | bytes:
@@ -43,13 +43,13 @@ def _for_gdal(file: File, encoding: str | None) -> str | bytes:
     return path if vsi_path(path) == path else f"/vsisubfile/0,{path}"
 
 
-def _sheet(name: str, path: str | bytes, layer: str, file: File, source: Source) -> Sheet:
-    options = {
+def _sheet(name: str, path: str | bytes, layer: str, file: File, options: ReadOptions) -> Sheet:
+    arguments = {
         "layer": None if isinstance(path, bytes) else layer,
-        "encoding": source.encoding if file.suffix == ".shp" else None,
+        "encoding": options.encoding if file.suffix == ".shp" else None,
     }
-    with _opening():
-        info = pyogrio.read_info(path, **options)
+    with _in_gdal():
+        info = pyogrio.read_info(path, **arguments)
     fields = [str(field) for field in info["fields"]]
     key = _key_column(path, info)
     shapes = {GEOMETRY: info["crs"]} if info["geometry_type"] else {}
@@ -64,10 +64,10 @@ def _sheet(name: str, path: str | bytes, layer: str, file: File, source: Source)
             return_fids=bool(key),
             use_pyarrow=True,
             datetime_as_string=True,
-            **options,
+            **arguments,
         )
         with ExitStack() as stack:
-            with _opening():
+            with _in_gdal():
                 _, reader = stack.enter_context(opener)
             while (batch := _next_batch(reader)) is not None:
                 done += batch.num_rows
@@ -78,7 +78,7 @@ def _sheet(name: str, path: str | bytes, layer: str, file: File, source: Source)
 
 
 def _next_batch(reader: pa.RecordBatchReader) -> pa.RecordBatch | None:
-    with _opening():
+    with _in_gdal():
         return next(reader, None)
 
 
@@ -88,7 +88,7 @@ def _key_column(path: str | bytes, info: dict[str, Any]) -> list[str]:
         return [info["fid_column"]] if info["fid_column"] else []
     if info["driver"] != "GeoJSON" or "id" in info["fields"] or info["geometry_type"] == "Point":
         return []
-    with _opening():
+    with _in_gdal():
         ids = pyogrio.read_bounds(path, max_features=10)[0]
     return [] if list(ids) == list(range(len(ids))) else ["id"]
 
@@ -102,16 +102,6 @@ def _checked(column: pa.Array, name: str, field: str) -> pa.Array:
 
 
 @contextmanager
-def _opening() -> Iterator[None]:
-    """Keep GDAL off the network, and quiet about faults in shapes, which the report names."""
-    # A file can make GDAL fetch an address, such as a CRS given as a link. No request gets past a
-    # proxy whose scheme does not exist, as long as no host is exempt from it.
-    pyogrio.set_gdal_config_options(
-        dict.fromkeys(["GDAL_HTTP_PROXY", "GDAL_HTTPS_PROXY"], "no://x")
-    )
-    exempt = {name: os.environ.pop(name) for name in ("no_proxy", "NO_PROXY") if name in os.environ}
-    try:
-        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-            yield
-    finally:
-        os.environ.update(exempt)
+def _in_gdal() -> Iterator[None]:
+    with gdal.offline(), gdal.quiet():
+        yield

@@ -1,76 +1,27 @@
 """Parquet and GeoParquet."""
 
-import json
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
-import shapely
 
-from ..parsing.text import clean
-from ..spec import Source
-from .files import File
-from .sheet import Batch, Sheet, Wanted
-
-_BATCH_ROWS = 250_000
+from ..spec import ReadOptions
+from .arrow import BATCH_ROWS, arrow_sheet
+from .file import File
+from .sheet import SheetMaker, with_fixed_header
 
 
-def open_parquet(file: File, source: Source, wanted: Wanted) -> list[Sheet]:
-    with _open(file) as parquet:
-        schema = parquet.schema_arrow
-        geo = json.loads((parquet.metadata.metadata or {}).get(b"geo", "{}"))
-    declared = geo.get("columns", {})
-    # A struct's fields become columns, such as categories.primary in Overture's places.
-    paths = [(field.name, *inner) for field in schema for inner in _inner_fields(field, declared)]
-    names = [".".join(path) for path in paths]
-    main_first = sorted(declared, key=lambda name: name != geo.get("primary_column"))
-    shapes = {clean(name): _crs(declared[name]) for name in main_first if name in names}
-
-    def read(positions: Sequence[int]) -> Iterator[Batch]:
-        chosen, done = [names[i] for i in positions], 0
+def open_parquet(file: File, options: ReadOptions) -> list[SheetMaker]:
+    def batches(columns: list[str]) -> Iterator[pa.RecordBatch]:
         with _open(file) as parquet:
-            for batch in parquet.iter_batches(_BATCH_ROWS, columns=list(dict.fromkeys(chosen))):
-                done += batch.num_rows
-                columns = [_plain(batch, paths[i], declared) for i in positions]
-                yield Batch(columns, done / max(parquet.metadata.num_rows, 1))
+            yield from parquet.iter_batches(BATCH_ROWS, columns=columns)
 
-    return [Sheet(file.name, tuple(map(clean, names)), read, shapes)]
+    with _open(file) as parquet:
+        schema, footer = parquet.schema_arrow, parquet.metadata
+    sheet = arrow_sheet(file.name, schema, footer.metadata, footer.num_rows, batches)
+    return [with_fixed_header(sheet)]
 
 
 def _open(file: File) -> pq.ParquetFile:
     # These two settings keep a file that is one huge row group from being loaded whole.
     return pq.ParquetFile(file.seekable(), buffer_size=2**20, pre_buffer=False)
-
-
-def _crs(column: dict[str, Any]) -> str | None:
-    return json.dumps(crs) if isinstance(crs := column.get("crs"), dict) else crs
-
-
-def _inner_fields(field: pa.Field, declared: dict[str, Any]) -> list[tuple[str, ...]]:
-    nested = pa.types.is_struct(field.type) and field.name not in declared
-    return [(inner.name,) for inner in field.type] if nested else [()]
-
-
-def _plain(batch: pa.RecordBatch, path: tuple[str, ...], declared: dict[str, Any]) -> pa.Array:
-    column = pc.struct_field(batch[path[0]], path[1]) if path[1:] else batch[path[0]]
-    if isinstance(column, pa.ExtensionArray):
-        column = column.storage
-    if pa.types.is_dictionary(column.type):
-        return column.dictionary_decode()
-    if pa.types.is_string_view(column.type):
-        return column.cast(pa.string())
-    encoding = declared.get(path[0], {}).get("encoding", "WKB").upper()
-    return column if encoding == "WKB" else _geoarrow_to_wkb(column, encoding)
-
-
-def _geoarrow_to_wkb(column: pa.Array, encoding: str) -> pa.Array:
-    offsets, inner = [], column
-    while not pa.types.is_struct(inner.type):
-        offsets.append(np.asarray(inner.offsets))
-        inner = inner.values
-    xy = np.column_stack([inner.field(axis).to_numpy(zero_copy_only=False) for axis in "xy"])
-    shapes = shapely.from_ragged_array(shapely.GeometryType[encoding], xy, offsets[::-1] or None)
-    return pa.array(shapely.to_wkb(shapes), mask=np.asarray(column.is_null()))

@@ -1,7 +1,7 @@
 """A table of any format, and where its header is."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from statistics import median
@@ -13,7 +13,9 @@ import pyarrow.compute as pc
 from eupas.model.errors import EupasError, suggest
 
 from ..parsing.text import bare, clean, fold, is_number
-from ..spec import GEOMETRY
+
+GEOMETRY = "geometry"
+"""The column under which a layer's own shapes appear."""
 
 HEAD_ROWS = 100
 """How far down a header is looked for."""
@@ -43,6 +45,23 @@ class Sheet:
     separator: str | None = None
     part: str = ""
     """A layer's name in its file."""
+    first_row: int = 0
+    """How many lines or rows come before the data."""
+
+    @property
+    def key(self) -> Hashable:
+        """Equal for two sheets of one open file that give the same rows."""
+        return self.name, self.columns, self.separator, self.first_row
+
+    def batches(self, names: Sequence[str]) -> Iterator[tuple[pa.RecordBatch, Batch]]:
+        """Rows under the names asked for, each time with the batch that they were read as."""
+        names = list(dict.fromkeys(names))
+        for batch in self.read([self.position(name) for name in names]):
+            yield pa.record_batch(list(batch.columns), names=names), batch
+
+    def require(self, names: Sequence[str]) -> None:
+        for name in names:
+            self.position(name)
 
     def has(self, name: str) -> bool:
         return bool(self._positions(name))
@@ -77,6 +96,14 @@ class Sheet:
         if self.shapes and name == GEOMETRY:
             return [self.columns.index(next(iter(self.shapes)))]
         return []
+
+
+SheetMaker = Callable[[Wanted], Sheet]
+"""What a reader gives for each sheet, since where the header is depends on the columns wanted."""
+
+
+def with_fixed_header(sheet: Sheet) -> SheetMaker:
+    return lambda wanted: sheet
 
 
 class NotUtf8Error(EupasError):

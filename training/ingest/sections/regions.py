@@ -3,9 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 import shapely
@@ -14,12 +11,11 @@ from eupas.model.arrays import Array
 from eupas.model.errors import EupasError
 
 from ..limits import check_regions
-from ..parsing.ids import RegionIndex
 from ..parsing.text import is_margin, natural_order, whole
 from ..report import listed
 from ..spatial.areas import Areas, read_areas
 from ..spatial.hexagons import hexagons
-from ..spatial.locator import Locator
+from ..spatial.regions import Regions
 from ..spatial.shapes import are_polygons
 from ..spec import RegionsSpec
 from ..tally import Tally
@@ -27,36 +23,8 @@ from ..tally import Tally
 _FOOTNOTE = re.compile(r"(?i)[*†‡©]|(source|note|nota|fuente|fonte|quelle)[sn]?( \d+)? ?(:|$)")
 
 
-@dataclass(frozen=True, eq=False)
-class Regions:
-    """Sorted by id, so that the order of the file does not matter."""
-
-    ids: tuple[str, ...]
-    names: tuple[str, ...] | None = None
-    shapes: Array | None = None
-    merged: Sequence[str] = ()
-    repaired: Sequence[str] = ()
-    notes: Sequence[str] = ()
-
-    def __len__(self) -> int:
-        return len(self.ids)
-
-    @cached_property
-    def index(self) -> RegionIndex:
-        return RegionIndex(self.ids, self.names)
-
-    @cached_property
-    def locator(self) -> Locator:
-        if self.shapes is None:
-            raise EupasError(
-                "Coordinates cannot be placed, since the regions have no polygons. "
-                "Give a column of region ids as the place, or a regions file with polygons."
-            )
-        return Locator(self.shapes)
-
-
-def read_regions(spec: RegionsSpec, folder: Path) -> Regions:
-    areas = read_areas(spec, folder, Tally())
+def read_regions(spec: RegionsSpec) -> Regions:
+    areas = read_areas(spec, Tally())
     if spec.h3 is None:
         return _merge_rows(areas)
     if areas.shapes is None:

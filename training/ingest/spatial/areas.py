@@ -1,7 +1,6 @@
 """The rows of a file of areas, as written, with their shapes in longitude and latitude."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -15,16 +14,15 @@ from ..parsing.cells import Cells
 from ..parsing.filters import Filter
 from ..parsing.text import texts
 from ..readers.sheet import Sheet
-from ..readers.sources import data_paths, open_path
 from ..spec import RegionsSpec
 from ..tally import Tally
+from .crs import to_degrees
 from .shapes import (
     NO_SHAPE,
     are_degrees,
     are_polygons,
     cut_at_antimeridian,
     parse_shapes,
-    to_degrees,
 )
 
 _ROWS_PER_REGION = 4
@@ -41,20 +39,20 @@ class Areas:
     notes: tuple[str, ...]
 
 
-def read_areas(spec: RegionsSpec, folder: Path, tally: Tally) -> Areas:
+def read_areas(spec: RegionsSpec, tally: Tally) -> Areas:
     id_column = spec.id or spec.name
     columns = [c for c in (id_column, spec.name, spec.geometry, *spec.where) if c]
     where = Filter(spec.where)
     ids, names, shapes, repaired = [], [], [], []
-    for path in data_paths(folder, spec):
-        for sheet in open_path(path, spec, columns, prefer_shapes=True).sheets:
-            cells = Cells(sheet, spec, tally)
+    for part in spec.source.open(spec):
+        for sheet in part.select(columns, prefer_shapes=True).sheets:
+            cells = Cells(sheet, spec.decimal, tally)
             geometry = spec.geometry or polygon_column(sheet)
             tally.files.append(sheet.name)
-            for rows, _ in cells.batches(
+            for rows in cells.batches(
                 [*columns, geometry] if geometry else columns or sheet.columns[:1]
             ):
-                rows = where.apply(rows, cells)
+                rows = rows.filter(where.mask(rows, cells))
                 ids += texts(rows[id_column]) if id_column else [""] * len(rows)
                 check_regions(len(ids) / _ROWS_PER_REGION, "Is this the regions file?")
                 names += texts(rows[spec.name]) if spec.name else []

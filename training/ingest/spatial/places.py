@@ -1,39 +1,126 @@
 """From a row's place to its region."""
 
+from dataclasses import dataclass, field, replace
+
 import numpy as np
 import pyarrow as pa
 import shapely
 
-from eupas.model.arrays import Floats, Ints
+from eupas.model.arrays import Array, Floats, Ints
 from eupas.model.errors import EupasError
 
 from ..parsing.cells import Cells
 from ..parsing.text import distinct, whole
-from ..sections.regions import Regions
 from ..spec import Place
 from ..tally import MISSING, OUTSIDE
-from .shapes import are_degrees, inner_points, parse_pairs, parse_shapes, to_degrees
+from .crs import to_degrees
+from .regions import Regions
+from .shapes import are_degrees, inner_points, parse_pairs, parse_shapes
+
+
+@dataclass(frozen=True)
+class Placement:
+    """Everything is by row, so that each section can account for the rows that it keeps."""
+
+    regions: Ints
+    """Each row's region, MISSING or OUTSIDE."""
+    unreadable: dict[str, Array] = field(default_factory=dict)
+    """By column."""
+    fits_swapped: Array | None = None
+    """Whether a point that is in no region would be in one with its coordinates exchanged."""
+    magnitude: Floats | None = None
+    """The larger coordinate, where they are taken for degrees."""
+
+    def filter(self, mask: Array) -> "Placement":
+        if mask.all():
+            return self
+        return Placement(
+            self.regions[mask],
+            {column: failed[mask] for column, failed in self.unreadable.items()},
+            None if self.fits_swapped is None else self.fits_swapped[mask],
+            None if self.magnitude is None else self.magnitude[mask],
+        )
 
 
 class Placer:
-    """Places the rows of one sheet, and keeps what it takes to tell why that failed."""
+    """Places the rows of one sheet."""
 
     def __init__(self, place: Place, regions: Regions, cells: Cells) -> None:
         self._place, self._regions, self._cells = place, regions, cells
-        self._crs = place.crs or (cells.sheet.crs(place.geometry) if place.geometry else None)
-        self._convert = to_degrees(self._crs)
-        self._placed = self._fit_swapped = self._given = self._not_degrees = 0
+        crs = place.crs or (cells.sheet.crs(place.geometry) if place.geometry else None)
+        self._convert = to_degrees(crs)
 
-    def __call__(self, rows: pa.RecordBatch) -> Ints:
-        """Each row's region, MISSING or OUTSIDE."""
+    def __call__(self, rows: pa.RecordBatch) -> Placement:
         if self._place.id is not None:
-            return self._by_id(rows[self._place.id])
+            texts, codes = distinct(rows[self._place.id])
+            found = np.array([self._regions.index.find(text) for text in texts], dtype=np.int64)
+            return Placement(found[codes])
         if self._place.geometry is not None:
             return self._by_geometry(rows, self._place.geometry)
-        x, y = (
-            self._cells.numbers(rows, c, degrees=not self._convert) for c in self._place.columns
-        )
-        return self._by_coordinates(x, y)
+        columns = self._place.columns
+        x, y = (self._cells.parse_numbers(rows, c, degrees=not self._convert) for c in columns)
+        unreadable = {columns[0]: np.isnan(x), columns[1]: np.isnan(y)}
+        return replace(self._by_coordinates(x, y), unreadable=unreadable)
+
+    def _by_geometry(self, rows: pa.RecordBatch, name: str) -> Placement:
+        shapes = parse_shapes(rows[name])
+        x, y = inner_points(shapes)
+        first, second = parse_pairs(rows[name])
+        pairs = ~np.isnan(first)
+        if pairs.any():
+            x[pairs], y[pairs] = self._in_order(first[pairs], second[pairs])
+        placement = self._by_coordinates(x, y)
+        return replace(placement, unreadable={name: shapely.is_missing(shapes) & ~pairs})
+
+    def _in_order(self, first: Floats, second: Floats) -> tuple[Floats, Floats]:
+        """Portals write pairs both ways round, and almost everywhere only one way can fit."""
+        if self._place.order:
+            return (second, first) if self._place.order == "lat,lon" else (first, second)
+        west, south, east, north = self._regions.locator.bounds
+        if west <= north and south <= east and not self._convert:
+            raise EupasError(
+                f"Here latitude and longitude are too alike to tell which comes first in "
+                f'{self._place.geometry!r}. Add `order = "lat,lon"` or `"lon,lat"` to the place.'
+            )
+        swap = self._locate(second, first) > self._locate(first, second)
+        return np.where(swap, second, first), np.where(swap, first, second)
+
+    def _by_coordinates(self, x: Floats, y: Floats) -> Placement:
+        found = self._locate(x, y)
+        lost = np.flatnonzero(found < 0)
+        fits_swapped = np.zeros(len(found), dtype=bool)
+        fits_swapped[lost] = self._locate(y[lost], x[lost]) >= 0
+        magnitude = None if self._convert else np.maximum(np.abs(x), np.abs(y))
+        return Placement(found, {}, fits_swapped, magnitude)
+
+    def _locate(self, x: Floats, y: Floats) -> Ints:
+        lon, lat = self._convert(x, y) if self._convert else (x, y)
+        found = self._regions.locator.locate(lon, lat)
+        found[~are_degrees(lon, lat) | ((x == 0) & (y == 0))] = MISSING
+        return found
+
+
+class PlaceCheck:
+    """Keeps what it takes to tell why one section's rows of one sheet were not placed."""
+
+    def __init__(self, place: Place, cells: Cells) -> None:
+        self._place, self._cells = place, cells
+        self._placed = self._fit_swapped = self._given = self._not_degrees = 0
+
+    def add(self, rows: pa.RecordBatch, placement: Placement) -> None:
+        if self._place.id is not None:
+            texts, codes = distinct(rows[self._place.id].filter(placement.regions == OUTSIDE))
+            self._cells.tally.unmatched.add(zip(map(whole, texts), np.bincount(codes), strict=True))
+            return
+        kind = "point" if self._place.geometry else "number"
+        for column, failed in placement.unreadable.items():
+            self._cells.note_unreadable(rows, column, failed, kind)
+        self._placed += int(np.count_nonzero(placement.regions >= 0))
+        if placement.fits_swapped is not None:
+            self._fit_swapped += int(np.count_nonzero(placement.fits_swapped))
+        if not self._placed and placement.magnitude is not None:
+            self._given += int((placement.magnitude > 0).sum())
+            self._not_degrees += int((placement.magnitude > 360).sum())
 
     def check(self) -> None:
         """Refuse a sheet whose coordinates are swapped, or are projected and have no CRS."""
@@ -50,57 +137,3 @@ class Placer:
                 f"The coordinates in {where} are not degrees, and look projected. Give the place "
                 'their `crs`, as in { x = "X", y = "Y", crs = "EPSG:3435" }.'
             )
-
-    def _by_id(self, column: pa.Array) -> Ints:
-        texts, codes = distinct(column)
-        found = np.array([self._regions.index.find(text) for text in texts], dtype=np.int64)
-        counts = np.bincount(codes)
-        unmatched = np.flatnonzero(found == OUTSIDE)
-        self._cells.tally.unmatched.add((whole(texts[i]), counts[i]) for i in unmatched)
-        return found[codes]
-
-    def _by_geometry(self, rows: pa.RecordBatch, name: str) -> Ints:
-        shapes = parse_shapes(rows[name])
-        found = self._by_coordinates(*inner_points(shapes))
-        first, second = parse_pairs(rows[name])
-        pairs = ~np.isnan(first)
-        if pairs.any():
-            found[pairs] = self._by_pair(first[pairs], second[pairs])
-        self._cells.note_unreadable(rows, name, shapely.is_missing(shapes) & ~pairs, "point")
-        return found
-
-    def _by_pair(self, first: Floats, second: Floats) -> Ints:
-        """Portals write pairs both ways round, and almost everywhere only one way can fit."""
-        if self._place.order == "lat,lon":
-            return self._by_coordinates(second, first)
-        if self._place.order == "lon,lat":
-            return self._by_coordinates(first, second)
-        west, south, east, north = self._regions.locator.bounds
-        if west <= north and south <= east and not self._convert:
-            raise EupasError(
-                f"Here latitude and longitude are too alike to tell which comes first in "
-                f'{self._place.geometry!r}. Add `order = "lat,lon"` or `"lon,lat"` to the place.'
-            )
-        found = np.maximum(self._locate(first, second), self._locate(second, first))
-        self._take_stock(found, first, second)
-        return found
-
-    def _by_coordinates(self, x: Floats, y: Floats) -> Ints:
-        found = self._locate(x, y)
-        lost = np.flatnonzero(found < 0)
-        self._fit_swapped += int((self._locate(y[lost], x[lost]) >= 0).sum())
-        self._take_stock(found, x, y)
-        return found
-
-    def _take_stock(self, found: Ints, x: Floats, y: Floats) -> None:
-        self._placed += int((found >= 0).sum())
-        if not self._placed and not self._convert:
-            size = np.maximum(np.abs(x), np.abs(y))
-            self._given += int((size > 0).sum())
-            self._not_degrees += int((size > 360).sum())
-
-    def _locate(self, x: Floats, y: Floats) -> Ints:
-        lon, lat = self._convert(x, y) if self._convert else (x, y)
-        found = self._regions.locator.locate(lon, lat)
-        found[~are_degrees(lon, lat) | ((x == 0) & (y == 0))] = MISSING
-        return found

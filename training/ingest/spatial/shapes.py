@@ -1,29 +1,19 @@
-"""Geometry cells, and the way from any CRS to longitude and latitude."""
+"""Shapes and points, from the cells that hold them."""
 
-from collections.abc import Callable
-from functools import cache
 from typing import Literal
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyproj.network
 import shapely
-from pyproj import CRS, Transformer
-from pyproj.exceptions import ProjError
 from shapely.affinity import translate
 
 from eupas.model.arrays import Array, Floats
-from eupas.model.errors import EupasError
 
 from ..parsing.numbers import parse_numbers
 from ..parsing.text import is_text
 
-pyproj.network.set_network_enabled(False)  # type: ignore[attr-defined]
-
 NO_SHAPE = np.array(None)
-
-ToDegrees = Callable[[Floats, Floats], tuple[Floats, Floats]]
 
 _COORDINATE = r"[+-]?\d+(?:[.,]\d+)?"
 # Portals often put a street address on the lines above the pair.
@@ -31,21 +21,6 @@ _PAIR = (
     rf"(?:^\s*[(\[]?|\n\s*\()\s*(?P<first>{_COORDINATE})°?\s*[,; ]"
     rf"\s*(?P<second>{_COORDINATE})°?\s*[)\]]?\s*$"
 )
-
-
-@cache
-def to_degrees(crs: str | None) -> ToDegrees | None:
-    """None where coordinates are longitude and latitude already, or of no known place."""
-    if (
-        crs is None
-        or CRS(crs).is_engineering
-        or CRS(crs).equals("OGC:CRS84", ignore_axis_order=True)
-    ):
-        return None
-    try:
-        return Transformer.from_crs(crs, "OGC:CRS84", always_xy=True).transform
-    except ProjError:
-        raise EupasError(f"{CRS(crs).name} does not convert to degrees. Set `crs`.") from None
 
 
 def are_degrees(lon: Floats, lat: Floats) -> Array:

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from eupas.training.ingest.build import build_city
+from eupas.training.ingest.config import load_spec
 from eupas.training.ingest.guess.draft import Files, draft
 from tests import needs
 from tests.training.ingest.town import (
@@ -84,7 +85,7 @@ def test_a_pair_in_one_cell_outranks_numbers_that_match_by_chance(town):
 def test_a_list_of_ids_with_no_header_keeps_its_first(town):
     town.write("ids.txt", "\n".join(map(str, IDS)))
     guess(town, regions="ids.txt")
-    assert build_city(town.folder / "city.toml").ids == tuple(map(str, IDS))
+    assert build_city(load_spec(town.folder / "city.toml")).ids == tuple(map(str, IDS))
 
 
 def test_a_matrix_may_be_either_way_round(town):
@@ -106,7 +107,7 @@ def test_two_readings_are_both_listed(town):
     assert spec["targets"]["income"]["value"] == "median_income"
     assert 'Chose "median_income" over "population"' in doubts
     assert '# value = "population"' in (town.folder / "city.toml").read_text(encoding="utf-8")
-    assert build_city(town.folder / "city.toml").targets["income"][2] == 3e4
+    assert build_city(load_spec(town.folder / "city.toml")).targets["income"][2] == 3e4
 
 
 def test_mislabelled_coordinates_are_put_right_and_pointed_out(town):
@@ -120,7 +121,7 @@ def test_what_cannot_be_guessed_is_left_to_fill_in(town):
     town.write("p.csv", "type,lon,lat\nbar,2.35,48.85\n")
     assert "Fill in `place`" in guess(town, pois="p.csv")[1]
     with refused("Give `place`"):
-        build_city(town.folder / "city.toml")
+        build_city(load_spec(town.folder / "city.toml"))
 
 
 def test_odd_column_names_stay_text(town):
@@ -130,7 +131,7 @@ def test_odd_column_names_stay_text(town):
 
 def built(town, **files):
     guess(town, **files)
-    return build_city(town.folder / "city.toml")
+    return build_city(load_spec(town.folder / "city.toml"))
 
 
 def test_lodes_blocks_go_to_their_tracts(town):
@@ -217,7 +218,7 @@ def test_hexagons(town):
     rows = [(lon(a), lat(a), lon(b), lat(b), "bar") for a, b in PAIRS]
     town.write("t.csv", lines("from_lon,from_lat,to_lon,to_lat,type", rows))
     guess(town, trips="t.csv", pois="t.csv", h3=8)
-    assert parts(build_city(town.folder / "city.toml"), "trips") == (200, 0, 0)
+    assert parts(build_city(load_spec(town.folder / "city.toml")), "trips") == (200, 0, 0)
 
 
 def test_chicago_taxis_and_wkt_regions(town):
@@ -229,7 +230,7 @@ def test_chicago_taxis_and_wkt_regions(town):
     )
     assert (spec["regions"]["id"], spec["regions"]["name"]) == ("AREA_NUMBE", "COMMUNITY")
     assert spec["tables"]["pois"]["category"] == "Facility Type"
-    assert parts(build_city(town.folder / "city.toml"), "trips")[0] == 14_495
+    assert parts(build_city(load_spec(town.folder / "city.toml")), "trips")[0] == 14_495
 
 
 def test_a_shapefile_beside_a_lookup_table_is_chosen_by_name(town):
@@ -257,4 +258,4 @@ def test_madrid_gets_its_undeclared_crs(town):
     spec, doubts = guess(town, *files, encoding="latin-1")
     assert spec["tables"]["pois"]["place"]["crs"] == "EPSG:25830"
     assert "More than one `place` fits" in doubts
-    assert parts(build_city(town.folder / "city.toml"), "pois")[0] == 6_609
+    assert parts(build_city(load_spec(town.folder / "city.toml")), "pois")[0] == 6_609

@@ -8,8 +8,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from eupas.training.ingest.readers import delimited
-from eupas.training.ingest.readers.files import File
-from eupas.training.ingest.spec import Source
+from eupas.training.ingest.readers.file import File
+from eupas.training.ingest.spec import ReadOptions
 from tests.training.ingest.town import BY_POINT, lat, lines, lon, notes, parts, refused
 
 HEADER = "kind,lon,lat,remark"
@@ -108,7 +108,8 @@ def test_blocks_never_cut_a_row(tmp_path, monkeypatch, rows, block, quoting):
     text = io.StringIO()
     csv.writer(text, quoting=quoting, lineterminator="\n").writerows([("x", "y", "z"), *rows])
     (path := tmp_path / "t.csv").write_text(text.getvalue())
-    [sheet] = delimited.open_delimited(File(path), Source(path="t"), lambda cell: cell in "xyz")
+    [make] = delimited.open_delimited(File(path), ReadOptions())
+    sheet = make(lambda cell: cell in "xyz")
     columns = [[column.to_pylist() for column in batch.columns] for batch in sheet.read(range(3))]
     read = [row for batch in columns for row in zip(*batch, strict=True)]
     assert read == [row for row in rows if "".join(row).strip()]

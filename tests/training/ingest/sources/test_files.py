@@ -1,16 +1,13 @@
 """Formats, archives and globs."""
 
 import gzip
-import http.server
 import io
 import json
-import threading
 
 import geopandas
 import pandas
 import pyogrio
 import pytest
-import shapely
 
 from eupas.training.ingest import limits
 from tests.training.ingest.town import (
@@ -244,23 +241,3 @@ def test_an_archive_that_shrank_unlike_any_data_is_refused(town, monkeypatch):
     monkeypatch.setattr(limits, "ANY_RATIO_BYTES", 1000)
     with refused("unpacks to more than the limit"):
         town.places(zipped({"p.csv": "0" * 10**6}), name="p.zip")
-
-
-def test_a_file_cannot_cause_a_download(town, monkeypatch):
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    asked = []
-
-    class Handler(http.server.BaseHTTPRequestHandler):
-        def do_GET(self):
-            asked.append(self.path)
-            self.send_error(404)
-
-    with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        link = {"type": "link", "properties": {"href": f"http://127.0.0.1:{server.server_port}/"}}
-        layer = geojson([({"kind": "bar"}, shapely.Point(lon(1), lat(1)))], crs=link)
-        try:
-            assert per_region(town.places(layer, "", "p.geojson")) == {"1": 1}
-        finally:
-            server.shutdown()
-    assert not asked

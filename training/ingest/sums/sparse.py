@@ -10,7 +10,7 @@ _PARTS = 10**10
 part, and the rest in this many parts."""
 
 
-class Sums:
+class SparseSums:
     def __init__(self, rows: int, columns: int) -> None:
         self._shape = rows, columns
         self._wholes: list[csr_array] = []

@@ -1,8 +1,7 @@
 """A wide trip matrix, presented as a table with one row for each cell."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from pathlib import Path
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -12,15 +11,32 @@ from eupas.model.errors import EupasError
 from ..parsing.ids import RegionIndex
 from ..parsing.text import is_margin, texts
 from ..readers.sheet import Batch, Sheet
-from ..readers.sources import Opened, open_path
-from ..spec import Source
+from ..spec import ReadOptions
+from .source import Part, Selection, Source
 
 ROW, COLUMN, CELL = "row labels", "column labels", "cells"
 
 
-def open_matrix(path: Path, source: Source, index: RegionIndex) -> Opened:
-    opened = open_path(path, source, ())
-    return replace(opened, sheets=[_melted(sheet, index) for sheet in opened.sheets])
+@dataclass(frozen=True)
+class MatrixSource:
+    wide: Source
+    index: RegionIndex
+
+    def sizes(self) -> list[int]:
+        return self.wide.sizes()
+
+    def open(self, options: ReadOptions) -> Iterator[Part]:
+        return (_OpenMatrix(part, self.index) for part in self.wide.open(options))
+
+
+@dataclass(frozen=True)
+class _OpenMatrix:
+    wide: Part
+    index: RegionIndex
+
+    def select(self, columns: Sequence[str], prefer_shapes: bool = False) -> Selection:
+        selection = self.wide.select(())
+        return replace(selection, sheets=[_melted(sheet, self.index) for sheet in selection.sheets])
 
 
 def _melted(sheet: Sheet, index: RegionIndex) -> Sheet:

@@ -1,6 +1,5 @@
-"""From a section's `path` to the sheets that it means."""
+"""Files on disk as a source."""
 
-import csv
 import re
 import zipfile
 import zlib
@@ -16,14 +15,16 @@ from python_calamine import CalamineError
 from eupas.model.errors import EupasError
 
 from ..parsing.text import bare
+from ..readers.csv_module import csv
+from ..readers.delimited import open_delimited
+from ..readers.file import File, expand, members
+from ..readers.layers import open_layers
+from ..readers.parquet import open_parquet
+from ..readers.sheet import Batch, Sheet, SheetMaker
+from ..readers.workbook import open_workbook
 from ..report import listed
-from ..spec import Source
-from .delimited import open_delimited
-from .files import File, expand, members
-from .layers import open_layers
-from .parquet import open_parquet
-from .sheet import Batch, Sheet, Wanted
-from .workbook import open_workbook
+from ..spec import ReadOptions
+from .source import Part, Selection, renamed
 
 _READERS = {
     **dict.fromkeys([".csv", ".tsv", ".tab", ".txt", ".psv", ".dat", ""], open_delimited),
@@ -55,25 +56,47 @@ class AmbiguousError(EupasError):
 
 
 @dataclass(frozen=True)
-class Opened:
-    """The sheets to read from one file on disk."""
+class FileSource:
+    """Paths or globs, relative to a folder. Each file that they match is a part."""
 
-    sheets: list[Sheet]
-    skipped: list[str]
-    """Its other sheets, layers and tables."""
+    folder: Path
+    patterns: tuple[str, ...]
+
+    def sizes(self) -> list[int]:
+        return [path.stat().st_size for path in _data_paths(self.folder, self.patterns)]
+
+    def open(self, options: ReadOptions) -> Iterator[Part]:
+        return (_open(path, options) for path in _data_paths(self.folder, self.patterns))
 
 
-def open_path(
-    path: Path, source: Source, columns: Sequence[str], prefer_shapes: bool = False
-) -> Opened:
-    """Choose among an archive's members, a workbook's sheets or a package's layers by `columns`."""
-    names = {bare(column) for column in (*columns, *source.rename)}
-    renamed = {bare(old): new for old, new in source.rename.items()}
-    found, skipped = _open_all(path, source, lambda cell: bare(cell) in names)
-    found = [
-        (file, replace(sheet, columns=tuple(renamed.get(bare(c), c) for c in sheet.columns)))
-        for file, sheet in found
-    ]
+@dataclass(frozen=True)
+class _OpenFile:
+    path: Path
+    options: ReadOptions
+    makers: list[tuple[File, SheetMaker]]
+    unread: list[str]
+
+    def select(self, columns: Sequence[str], prefer_shapes: bool = False) -> Selection:
+        options = self.options
+        names = {bare(column) for column in (*columns, *options.rename)}
+        found = []
+        for file, make in self.makers:
+            with _reading(file.name):
+                found.append((file, renamed(make(lambda c: bare(c) in names), options.rename)))
+        chosen = _choose(self.path, found, options, columns, prefer_shapes)
+        read = {sheet.name for sheet in chosen}
+        skipped = self.unread + [sheet.name for _, sheet in found if sheet.name not in read]
+        return Selection([_with_read_errors(sheet) for sheet in chosen], sorted(skipped))
+
+
+def _choose(
+    path: Path,
+    found: list[tuple[File, Sheet]],
+    options: ReadOptions,
+    columns: Sequence[str],
+    prefer_shapes: bool,
+) -> list[Sheet]:
+    """Among an archive's members, a workbook's sheets or a package's layers, by `columns`."""
 
     def fit(sheet: Sheet) -> tuple[int, bool, int]:
         hits = sum(map(sheet.has, columns))
@@ -88,24 +111,20 @@ def open_path(
     series = {re.sub(r"\d+", "0", file.name) for file in files}
     unfitting = [s for f, s in found if f not in files and re.sub(r"\d+", "0", f.name) in series]
     for sheet in (fitting[0][1], *unfitting):
-        for column in columns:
-            sheet.position(column)
+        sheet.require(columns)
     layers = _READERS[files[0].suffix] is open_layers
-    if len(files) > 1 and not source.member and (layers or len({f.suffix for f in files}) > 1):
+    if len(files) > 1 and not options.member and (layers or len({f.suffix for f in files}) > 1):
         raise AmbiguousError(path.name, "member", [str(file.member) for file in files])
     if layers and len(fitting) > len(files):
         raise AmbiguousError(path.name, "layer", [sheet.part for _, sheet in fitting])
     # Tables in an archive are parts of one whole, but a workbook's sheets are often alternatives.
     firsts = [next(sheet for owner, sheet in fitting if owner == file) for file in files]
-    chosen = [sheet for _, sheet in fitting] if source.sheet else firsts
-    read = {sheet.name for sheet in chosen}
-    skipped += [sheet.name for _, sheet in found if sheet.name not in read]
-    return Opened([_with_read_errors(sheet) for sheet in chosen], sorted(skipped))
+    return [sheet for _, sheet in fitting] if options.sheet else firsts
 
 
-def data_paths(folder: Path, source: Source) -> list[Path]:
+def _data_paths(folder: Path, patterns: tuple[str, ...]) -> list[Path]:
     """The files of a section, less the companions (.dbf, .md) that a wide glob also matches."""
-    paths = expand(folder, source.path)
+    paths = expand(folder, patterns)
     paths = [path for path in paths if File(path).suffix in (*_READERS, ".zip")] or paths
     stems: dict[Path, Path] = {}
     for path in paths:
@@ -120,12 +139,10 @@ def data_paths(folder: Path, source: Source) -> list[Path]:
     return paths
 
 
-def _open_all(
-    path: Path, source: Source, wanted: Wanted
-) -> tuple[list[tuple[File, Sheet]], list[str]]:
+def _open(path: Path, options: ReadOptions) -> _OpenFile:
     with _reading(path.name):
-        files = members(path, source.member) if File(path).suffix == ".zip" else [File(path)]
-    found, unread = [], [file.name for file in files if file.suffix == ".zip"]
+        files = members(path, options.member) if File(path).suffix == ".zip" else [File(path)]
+    makers, unread = [], [file.name for file in files if file.suffix == ".zip"]
     fault = EupasError(
         f"{path.name} holds nothing in a known format: {', '.join(filter(None, _READERS))}."
     )
@@ -133,14 +150,14 @@ def _open_all(
         if reader := _READERS.get(file.suffix):
             try:
                 with _reading(file.name):
-                    found += [(file, sheet) for sheet in reader(file, source, wanted)]
+                    makers += [(file, make) for make in reader(file, options)]
             except EupasError as error:
                 # An archive's metadata.json is no layer, and that must not stop the build.
                 fault = error
                 unread.append(file.name)
-    if not found:
+    if not makers:
         raise fault
-    return found, unread
+    return _OpenFile(path, options, makers, unread)
 
 
 def _with_read_errors(sheet: Sheet) -> Sheet:

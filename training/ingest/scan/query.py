@@ -1,0 +1,31 @@
+"""What a section asks of a scan."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from eupas.model.arrays import Array
+
+from ..spec import InputSpec, Place
+from ..sums.sum import Sum
+
+
+@dataclass(frozen=True)
+class Query:
+    spec: InputSpec
+    places: Sequence[Place]
+    sums: Sequence[Sum]
+    count: str | None = None
+    value: str | None = None
+    target: bool = False
+    """A target's numbers may be negative or withheld."""
+    covered: Array | None = None
+    """[N] booleans. Rows in other regions count as outside."""
+    wide: Sequence[str] = ()
+    """Columns of counts. Each of their cells stands for a row."""
+
+    @property
+    def columns(self) -> list[str]:
+        placing = [column for place in self.places for column in place.columns]
+        summing = [column for total in self.sums for column in total.columns]
+        named = (*placing, self.count, self.value, *summing, *self.wide, *self.spec.where)
+        return [column for column in named if column]
