@@ -5,7 +5,7 @@ PIP := $(BIN)/python -m pip install --constraint constraints.txt
 # The checkers follow folders, so they get the installed layout as links.
 LAYOUT := .venv/layout
 
-.PHONY: demo test lint gpu
+.PHONY: demo test lint gpu lowest
 
 demo: .venv/installed
 	$(BIN)/eupas demo $(CITY) $(if $(PORT),--port $(PORT))
@@ -24,6 +24,13 @@ lint: .venv/installed-dev
 gpu: .venv/installed-dev
 	$(BIN)/python -m pytest -m cuda
 	$(BIN)/python -m benchmarks.epochs --device cuda
+
+lowest:
+	$(PYTHON) -m venv --clear .venv/lowest
+	sed -n '/^dependencies/,/^]/s/ *"\([a-z0-9-]*\).*>=\([0-9.]*\).*/\1==\2/p' pyproject.toml \
+		> .venv/lowest/floors.txt
+	.venv/lowest/bin/python -m pip install --constraint .venv/lowest/floors.txt --editable '.[dev]'
+	OMP_NUM_THREADS=1 .venv/lowest/bin/python -m pytest --numprocesses 2 --dist loadfile
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

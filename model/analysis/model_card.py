@@ -2,7 +2,6 @@
 
 from importlib.metadata import version
 
-from ..data.city import DIRECTIONS, TRIPS
 from ..schemas.cities import CitySummary, ModelCard
 from ..storage.checkpoint import Checkpoint
 
@@ -35,12 +34,11 @@ def summary(name: str, checkpoint: Checkpoint) -> CitySummary:
 
 def model_card(checkpoint: Checkpoint) -> ModelCard:
     city = checkpoint.city
-    tables = {table: list(counts.categories) for table, counts in city.tables.items()}
     return ModelCard(
         **dict(summary(city.name, checkpoint)),
         credit=city.credit,
         dimensions=checkpoint.embeddings.shape[1],
-        tables={TRIPS: list(DIRECTIONS), **tables},
+        tables={name: list(table.categories) for name, table in city.profiles.items()},
         settings=checkpoint.settings,
         evaluation=checkpoint.evaluation,
         build_report=None if city.report is None else dict(city.report),

@@ -2,13 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from weakref import WeakKeyDictionary
 
-import numpy as np
-from cachetools import cached
-
-from ..arrays import Floats
-from ..data.city import DIRECTIONS, TRIPS, City
+from ..data.city import TRIPS, City
 from ..schemas.regions import (
     Embedding,
     EmbeddingPage,
@@ -33,9 +28,10 @@ def region_page(checkpoint: Checkpoint, request: RegionsRequest) -> RegionPage:
 def region_detail(checkpoint: Checkpoint, request: RegionRequest) -> RegionDetail:
     city = checkpoint.city
     row = city.row(request.region_id)
-    counts = {TRIPS: dict(zip(DIRECTIONS, _trip_totals(city)[row].tolist(), strict=True))}
-    for name, table in city.tables.items():
-        counts[name] = dict(zip(table.categories, table.counts[row].tolist(), strict=True))
+    counts = {
+        name: dict(zip(table.categories, table.counts[row].tolist(), strict=True))
+        for name, table in city.profiles.items()
+    }
     borders = []
     if city.geography:
         sources, touching = city.geography.borders
@@ -58,7 +54,7 @@ def _embedding(checkpoint: Checkpoint, row: int) -> Embedding:
 
 
 def _region(city: City, row: int) -> Region:
-    departures, arrivals = _trip_totals(city)[row].tolist()
+    departures, arrivals = city.profiles[TRIPS].counts[row].tolist()
     observed = zip(city.targets, city.observed[row].tolist(), strict=True)
     return Region(
         region_id=city.ids[row],
@@ -81,9 +77,3 @@ def _matching(city: City, search: str) -> Sequence[int]:
     ]
     rows = [row for row, (i, name) in enumerate(labels) if text in i or text in name]
     return sorted(rows, key=lambda row: text not in labels[row])
-
-
-@cached(WeakKeyDictionary(), key=lambda city: city)
-def _trip_totals(city: City) -> Floats:
-    """[N, 2], departures and arrivals."""
-    return np.column_stack([city.trips.sum(axis=1), city.trips.sum(axis=0)])
