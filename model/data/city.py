@@ -11,9 +11,13 @@ from scipy.sparse import csr_array
 from ..arrays import Array, Floats, Ints
 from ..errors import EupasError, not_found
 from ..limits import MIN_REGIONS
+from .history import History
 
 TRIPS = "trips"
 """The name that stands for the trip matrix wherever a table can be named."""
+
+ATTRIBUTES = "attributes"
+"""The name that stands for the attributes in the same way."""
 
 DIRECTIONS = ("departures", "arrivals")
 """The categories of the trips table, in the order of a pair's ends."""
@@ -28,6 +32,17 @@ class Table:
 
     categories: tuple[str, ...]
     counts: Floats
+
+
+@dataclass(frozen=True)
+class TargetKind:
+    adds_up: bool | None = None
+    """Whether a sum over regions means anything. None where nobody has said."""
+    range: tuple[float, float] | None = None
+    """The least and the most that a value can be. Either may be infinite."""
+
+
+COUNTED = TargetKind(adds_up=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +70,7 @@ class City:
     name: str
     ids: tuple[str, ...]
     trips: csr_array
-    """[N, N] float64 counts. Rows are origins."""
+    """[N, N] float64 counts. Rows are origins. It is all zero in a city without trips."""
     tables: Mapping[str, Table]
     targets: Mapping[str, Floats] = field(default_factory=dict)
     """[N] each, NaN where the value is unknown."""
@@ -68,6 +83,12 @@ class City:
     credit: str = ""
     report: Mapping[str, Any] | None = None
     """The build report, as JSON."""
+    kinds: Mapping[str, TargetKind] = field(default_factory=dict)
+    """By target. Read it through `kind`."""
+    attributes: Mapping[str, Floats] = field(default_factory=dict)
+    """[N] each, NaN where missing: numbers that describe a region and count nothing in it."""
+    histories: Mapping[str, History] = field(default_factory=dict)
+    """Of the targets that have one."""
 
     def __post_init__(self) -> None:
         n = len(self.ids)
@@ -75,16 +96,35 @@ class City:
             raise EupasError(f"A city needs at least {MIN_REGIONS} regions, and this has {n}.")
         if len(self._rows) != n:
             raise EupasError("Region ids must be unique.")
-        if not self.tables or TRIPS in self.tables:
-            raise EupasError(f"A city needs a category table, under a name other than {TRIPS!r}.")
-        _check_counts(TRIPS, self.trips.data, self.trips.shape == (n, n))
+        if TRIPS in self.tables or (self.attributes and ATTRIBUTES in self.tables):
+            raise EupasError(f"A table needs a name other than {TRIPS!r} and {ATTRIBUTES!r}.")
+        if self.has_trips or self.trips.shape != (n, n):
+            _check_counts(TRIPS, self.trips.data, self.trips.shape == (n, n))
+        if not (self.has_trips or self.tables or self.attributes or self.geography):
+            raise EupasError(
+                "Nothing describes these regions. Give them polygons, trips, a table or attributes."
+            )
         for name, table in self.tables.items():
             _check_counts(name, table.counts, table.counts.shape == (n, len(table.categories)))
         for name, values in self.targets.items():
             _check_target(name, values, n)
+            _check_range(name, values, self.kind(name), self.ids)
+        for name, values in self.attributes.items():
+            if values.shape != (n,) or np.isinf(values).any() or np.isnan(values).all():
+                raise EupasError(f"Attribute {name!r} needs a finite value for some regions.")
+        for name, history in self.histories.items():
+            if name not in self.targets or history.counts.shape[0] != n:
+                raise EupasError(f"The history of {name!r} does not line up with a target.")
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    @property
+    def has_trips(self) -> bool:
+        return bool(self.trips.nnz)
+
+    def kind(self, target: str) -> TargetKind:
+        return self.kinds.get(target, TargetKind())
 
     def row(self, region_id: str) -> int:
         if region_id not in self._rows:
@@ -139,4 +179,13 @@ def _check_target(name: str, values: Floats, n: int) -> None:
         raise EupasError(
             f"Target {name!r} is {known[0]:g} in every known region, so there is no variation to "
             "learn. Check its column and filters."
+        )
+
+
+def _check_range(name: str, values: Floats, kind: TargetKind, ids: tuple[str, ...]) -> None:
+    low, high = kind.range or (-np.inf, np.inf)
+    for row in np.flatnonzero((values < low) | (values > high)):
+        raise EupasError(
+            f"Target {name!r} is {values[row]:g} in region {ids[row]!r}, outside its `range` of "
+            f"{low:g} to {high:g}. Widen the range, or leave such rows out with `where`."
         )

@@ -1,11 +1,13 @@
 """A city as stored, by itself or inside a checkpoint."""
 
+from datetime import date
 from pathlib import Path
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..data.city import City, Geography, Table
+from ..data.city import City, Geography, Table, TargetKind
+from ..data.history import History
 from . import store
 from .migrations import read_tree
 from .tree import Tree, split
@@ -31,10 +33,8 @@ def pack_city(city: City) -> Tree:
             name: {"categories": t.categories, "counts": np.asarray(t.counts, np.float64)}
             for name, t in city.tables.items()
         },
-        "targets": {
-            name: {"values": np.asarray(values, np.float64)}
-            for name, values in city.targets.items()
-        },
+        "attributes": {name: np.asarray(x, np.float64) for name, x in city.attributes.items()},
+        "targets": {name: _pack_target(city, name) for name in city.targets},
         "shapes": city.geography and _pack_geography(city.geography),
         "ids": city.ids,
         "names": city.names,
@@ -43,7 +43,7 @@ def pack_city(city: City) -> Tree:
 
 
 def unpack_city(tree: Tree) -> City:
-    n = len(tree["ids"])
+    n, targets = len(tree["ids"]), tree["targets"].items()
     return City(
         name=tree["name"],
         ids=tuple(tree["ids"]),
@@ -52,7 +52,10 @@ def unpack_city(tree: Tree) -> City:
             name: Table(tuple(table["categories"]), table["counts"])
             for name, table in tree["tables"].items()
         },
-        targets={name: target["values"] for name, target in tree["targets"].items()},
+        targets={name: target["values"] for name, target in targets},
+        kinds={name: _unpack_kind(target) for name, target in targets},
+        histories={name: _unpack_history(t["history"], n) for name, t in targets if t["history"]},
+        attributes=tree["attributes"],
         names=tree["names"] and tuple(tree["names"]),
         geography=_unpack_geography(tree["shapes"]) if tree["shapes"] else None,
         districts=tree["districts"] and tuple(tree["districts"]),
@@ -61,6 +64,32 @@ def unpack_city(tree: Tree) -> City:
         credit=tree["credit"],
         report=tree["report"],
     )
+
+
+def _pack_target(city: City, name: str) -> Tree:
+    kind, history = city.kind(name), city.histories.get(name)
+    return {
+        "values": np.asarray(city.targets[name], np.float64),
+        "adds_up": kind.adds_up,
+        # An array, since JSON has no infinity.
+        "range": np.array(kind.range, np.float64) if kind.range else None,
+        "history": None if history is None else _pack_history(history),
+    }
+
+
+def _unpack_kind(tree: Tree) -> TargetKind:
+    ends = tree["range"]
+    return TargetKind(tree["adds_up"], None if ends is None else (float(ends[0]), float(ends[1])))
+
+
+def _pack_history(history: History) -> Tree:
+    span = {"period": history.period, "start": history.start.isoformat(), "periods": len(history)}
+    return {**span, **_pack_sparse(history.counts)}
+
+
+def _unpack_history(tree: Tree, regions: int) -> History:
+    counts = _unpack_sparse(tree, (regions, tree["periods"]))
+    return History(tree["period"], date.fromisoformat(tree["start"]), counts)
 
 
 def _pack_sparse(matrix: csr_array) -> Tree:

@@ -32,9 +32,10 @@ def city(contents: Contents) -> Tree:
             for i, table in enumerate(meta["tables"])
         },
         "targets": {
-            name: {"values": values}
+            name: {"values": values, "adds_up": None, "range": None, "history": None}
             for name, values in zip(meta["targets"], arrays["targets"].T, strict=True)
         },
+        "attributes": {},
         "shapes": _under(arrays, "shapes.") or None,
     }
 

@@ -11,7 +11,7 @@ import shapely
 from scipy.sparse import csr_array
 
 from eupas.model.arrays import Floats
-from eupas.model.data.city import City, Table
+from eupas.model.data.city import COUNTED, City, Table
 from eupas.model.errors import not_found
 
 from ..geography import measure
@@ -57,6 +57,7 @@ def fetch_city(name: str, mirror: str | None = None) -> City:
         targets={target: _load(paths[file]) for target, file in _TARGETS.items()},
         geography=measure(shapely.from_wkb(wkb[order])),
         districts=tuple(str(districts[i]) for i in ids) if districts else None,
+        kinds=dict.fromkeys(_TARGETS, COUNTED),
         benchmark=True,
         credit=_CREDIT[name],
     )

@@ -53,6 +53,7 @@ def build_city(spec: CitySpec, progress: Progress = lambda share: None) -> City:
         trips=results[TRIPS],
         tables={name: results[name] for name in spec.tables},
         targets={name: results[name] for name in spec.targets},
+        kinds={name: target.kind for name, target in spec.targets.items()},
         names=regions.names,
         geography=None if regions.shapes is None else measure(regions.shapes),
         districts=results[DISTRICTS] if spec.districts else None,

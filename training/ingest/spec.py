@@ -22,7 +22,7 @@ from pydantic import (
 from pyproj import CRS
 from pyproj.exceptions import CRSError
 
-from eupas.model.data.city import TRIPS
+from eupas.model.data.city import TRIPS, TargetKind
 from eupas.model.errors import suggest
 
 from .parsing.text import clean
@@ -238,12 +238,21 @@ Covers = Annotated[
 class TargetSpec(_Placed):
     value: str | None = None
     covers: Covers | None = None
+    adds_up: bool | None = None
+    range: tuple[float, float] | None = None
 
     @model_validator(mode="after")
     def _one_form(self) -> Self:
         if self.value and self.count:
             raise ValueError("Give `value` (one row per region) or `count` (summed), not both.")
+        if self.range and not self.range[0] < self.range[1]:
+            raise ValueError("Write `range` as the least and then the most, like [0, 100].")
         return self
+
+    @property
+    def kind(self) -> TargetKind:
+        """A `value` may be a median or a rate, so it adds up only if the section says so."""
+        return TargetKind(not self.value if self.adds_up is None else self.adds_up, self.range)
 
 
 class CitySpec(_Section):

@@ -1,9 +1,12 @@
 from dataclasses import replace
+from datetime import date
 
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
 
-from eupas.model.data.city import Table
+from eupas.model.data.city import Table, TargetKind
+from eupas.model.data.history import History
 from eupas.model.data.neighbours import neighbour_matrix
 from eupas.model.errors import EupasError, NotFoundError
 from eupas.model.storage.city import load_city, save_city
@@ -24,6 +27,21 @@ def test_a_city_comes_back_whole(city, tmp_path):
         np.testing.assert_equal(getattr(loaded.geography, name), getattr(city.geography, name))
 
 
+def test_kinds_attributes_and_histories_come_back(city, tmp_path):
+    history = History("week", date(2024, 1, 1), csr_array(np.eye(60, 9)))
+    kinds = {"crime": TargetKind(True, (0, np.inf)), "checkin": TargetKind(False)}
+    attributes = {"median.age": np.r_[np.nan, np.arange(59)]}
+    save_city(
+        replace(city, kinds=kinds, attributes=attributes, histories={"crime": history}), tmp_path
+    )
+    loaded = load_city(tmp_path)
+    assert loaded.kinds == kinds
+    np.testing.assert_equal(loaded.attributes, attributes)
+    (found,) = loaded.histories.values()
+    assert (found.period, found.start) == ("week", history.start)
+    np.testing.assert_equal(found.counts.toarray(), np.eye(60, 9))
+
+
 def test_the_optional_parts_may_be_absent(city, tmp_path):
     save_city(replace(city, targets={}, names=None, geography=None, districts=None), tmp_path)
     loaded = load_city(tmp_path)
@@ -34,7 +52,8 @@ def test_the_optional_parts_may_be_absent(city, tmp_path):
     ("change", "message"),
     [
         ({"ids": ("1",) * 60}, "unique"),
-        ({"tables": {}}, "needs a category table"),
+        ({"tables": {}, "trips": csr_array((60, 60)), "geography": None}, "Nothing describes"),
+        ({"kinds": {"crime": TargetKind(range=(0, 1))}}, "in region '0', outside its `range`"),
         ({"tables": {"pois": Table(("a",), -np.ones((60, 1)))}}, "'pois' must be finite"),
         ({"targets": {"y": np.ones(60)}}, "no variation"),
         ({"targets": {"y": np.r_[1, 2, np.full(58, np.nan)]}}, "known for 2 regions"),
