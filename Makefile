@@ -4,6 +4,7 @@ PIP := $(BIN)/python -m pip install --constraint constraints.txt
 
 # The checkers follow folders, so they get the installed layout as links.
 LAYOUT := .venv/layout
+LOWEST := .venv/lowest
 
 .PHONY: demo test lint gpu lowest
 
@@ -26,11 +27,12 @@ gpu: .venv/installed-dev
 	$(BIN)/python -m benchmarks.epochs --device cuda
 
 lowest:
-	$(PYTHON) -m venv --clear .venv/lowest
-	sed -n '/^dependencies/,/^]/s/ *"\([a-z0-9-]*\).*>=\([0-9.]*\).*/\1==\2/p' pyproject.toml \
-		> .venv/lowest/floors.txt
-	.venv/lowest/bin/python -m pip install --constraint .venv/lowest/floors.txt --editable '.[dev]'
-	OMP_NUM_THREADS=1 .venv/lowest/bin/python -m pytest --numprocesses 2 --dist loadfile
+	$(PYTHON) -m venv --clear $(LOWEST)
+	$(LOWEST)/bin/python -m pip install uv
+	$(LOWEST)/bin/uv pip compile pyproject.toml --extra frames --resolution lowest-direct \
+		--python $(LOWEST) --quiet --output-file $(LOWEST)/floors.txt
+	$(LOWEST)/bin/uv pip install --python $(LOWEST) --constraint $(LOWEST)/floors.txt --editable '.[dev]'
+	OMP_NUM_THREADS=1 $(LOWEST)/bin/python -m pytest --numprocesses 2 --dist loadfile
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
