@@ -39,7 +39,7 @@ def test_a_copy_caught_halfway_is_refused_until_it_is_whole(folder, checkpoint, 
 def test_weights_that_do_not_load_leave_the_old_checkpoint(folder, checkpoint, open_api):
     api = open_api(folder, reload_seconds=0.05)
     broken = load_checkpoint(folder)
-    broken.weights.clear()
+    broken.predictor["weights"].clear()
     save_checkpoint(broken, folder)
     eventually(lambda: api.get("/readyz").json()["status"] == "degraded")
     assert attack(api).json()["checkpoint"] == checkpoint.digest
