@@ -11,7 +11,7 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 from torch import Tensor, nn
 
 from .data.counts import Counts
-from .data.regions import RegionState
+from .data.regions import RegionState, TargetRegions
 from .encoders.encoder import Encoder
 from .errors import EupasError
 from .features.graphs import Graphs
@@ -72,7 +72,7 @@ class Predictor:
         parts: list[tuple[Iterable[str], Container[str]]] = [
             (flows, regions.flow_bases),
             (weights.encoder.architecture.inputs, weights.features),
-            (weights.heads.targets, regions.heads),
+            (weights.heads.targets, regions.targets),
             (weights.heads.kernels, weights.heads.support),
             *((weights.heads.kernels, t.weights) for t in weights.heads.targets.values()),
         ]
@@ -104,9 +104,9 @@ class Predictor:
         )
         return arrays
 
-    def with_heads(self, heads: Heads, assignment: dict[str, Tensor]) -> Self:
+    def with_heads(self, heads: Heads, targets: dict[str, TargetRegions]) -> Self:
         weights = replace(self.weights, heads=heads)
-        return replace(self, weights=weights, regions=replace(self.regions, heads=assignment))
+        return replace(self, weights=weights, regions=replace(self.regions, targets=targets))
 
     def graphs(self, counts: Counts) -> Graphs:
         return self.weights.relations.graphs(counts, self.regions)
@@ -121,7 +121,7 @@ class Predictor:
     def __call__(self, counts: Counts, graphs: Graphs | None = None) -> Answer:
         """Pass `graphs` to hold the neighbours fixed. The served answer rebuilds them."""
         features = self.describe(counts, graphs)
-        targets = self.weights.heads(features, self.regions.heads)
+        targets = self.weights.heads(features, self.regions.targets)
         return Answer(EMBEDDING_NORM * features[EMBEDDING], targets)
 
     @cached_property

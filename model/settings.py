@@ -51,7 +51,7 @@ class Settings(BaseModel):
 
     head: Literal["full", "counts", "embedding", "ridge"] = "full"
     """What the head sees. `ridge` is the papers': linear in the embedding and in the target."""
-    defence: float = Field(0.06, ge=0, le=0.5)
+    defence: float = Field(0.035, ge=0, le=0.5)
     """The epsilon of the attack that the heads are trained under."""
 
     exact_regions: int = Field(1024, ge=16, le=4096)

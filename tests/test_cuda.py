@@ -30,8 +30,10 @@ def on_gpu(checkpoint):
 def test_a_cpu_checkpoint_answers_the_same_on_the_gpu(checkpoint, on_gpu):
     answer = on_gpu(on_gpu.counts)
     np.testing.assert_allclose(answer.embedding.cpu(), checkpoint.embeddings, atol=1e-3)
-    np.testing.assert_allclose(answer.targets.median.cpu(), checkpoint.prediction, rtol=1e-3)
-    np.testing.assert_allclose(answer.targets.interval()[1].cpu(), checkpoint.upper, 1e-3)
+    np.testing.assert_allclose(
+        answer.targets.mean.cpu(), checkpoint.estimates.prediction, rtol=1e-3
+    )
+    np.testing.assert_allclose(answer.targets.interval[1].cpu(), checkpoint.estimates.upper, 1e-3)
 
 
 @pytest.mark.parametrize(
@@ -55,7 +57,10 @@ def test_given_the_same_draws_both_devices_train_the_same_model(model, regions, 
 
     cpu, gpu = trained(CPU), trained(CUDA)
     assert np.linalg.norm(gpu.embeddings - cpu.embeddings) < 0.02 * np.linalg.norm(cpu.embeddings)
-    assert np.abs(gpu.prediction - cpu.prediction).mean() < 0.01 * cpu.prediction.mean()
+    assert (
+        np.abs(gpu.estimates.prediction - cpu.estimates.prediction).mean()
+        < 0.01 * cpu.estimates.prediction.mean()
+    )
 
 
 @pytest.mark.parametrize(("regions", "exact"), [(120, 1024), (600, 256)])
@@ -63,7 +68,7 @@ def test_a_gpu_checkpoint_answers_the_same_on_the_cpu(regions, exact, tmp_path):
     trained = train(generate_city(regions), settings_for(exact_regions=exact), CUDA)
     save_checkpoint(trained, tmp_path / "checkpoint")
     on_cpu = Predictor.restore(load_checkpoint(tmp_path / "checkpoint"), CPU)
-    np.testing.assert_allclose(on_cpu.clean.targets.median, trained.prediction, 2e-3, 0.05)
+    np.testing.assert_allclose(on_cpu.clean.targets.mean, trained.estimates.prediction, 2e-3, 0.05)
     for target in trained.evaluation.targets.values():
         assert target.random_folds.model.mae < target.random_folds.mean.mae / 2
 

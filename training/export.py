@@ -45,9 +45,9 @@ def _answers(checkpoint: Checkpoint, clusters: Ints) -> pa.Table:
     if city.synthetic:
         columns["synthetic"] = pa.repeat(True, len(city))
     columns["cluster"] = clusters
-    for t, (target, observed) in enumerate(city.targets.items()):
-        for figure in ("prediction", "lower", "upper"):
-            columns[f"{target}_{figure}"] = getattr(checkpoint, figure)[:, t]
+    for target, observed in city.targets.items():
+        for figure in ("prediction", "median", "lower", "upper", "extrapolated"):
+            columns[f"{target}_{figure}"] = getattr(checkpoint.of_target(target), figure)
         columns[f"{target}_observed"] = pa.array(observed, from_pandas=True)  # NaN becomes null.
     columns |= {f"embedding_{d}": values for d, values in enumerate(checkpoint.embeddings.T)}
     return pa.table(columns)

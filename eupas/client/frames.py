@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic import BaseModel
 
 from eupas.model.errors import EupasError
+from eupas.model.schemas.effects import Effects
 from eupas.model.schemas.explanation import Explanation
 from eupas.model.schemas.land_use import LandUse
 from eupas.model.schemas.prediction import Prediction, Predictions
@@ -16,7 +17,7 @@ from eupas.model.schemas.similarity import SimilarRegions
 if TYPE_CHECKING:
     import pandas as pd
 
-Tabular = Predictions | Explanation | SimilarRegions | LandUse | Report | PushReport
+Tabular = Predictions | Explanation | Effects | SimilarRegions | LandUse | Report | PushReport
 
 
 def to_frame(answer: Tabular | Sequence[BaseModel]) -> "pd.DataFrame":
@@ -45,6 +46,7 @@ def _rows(answer: Tabular | Sequence[BaseModel]) -> list[dict[str, Any]]:
         case (
             Predictions(predictions=items)
             | Explanation(contributions=items)
+            | Effects(effects=items)
             | SimilarRegions(similar=items)
             | LandUse(assignments=items)
             | [*items]

@@ -9,6 +9,7 @@ from eupas.model.analysis.paging import P, every_page
 from eupas.model.questions import registry
 from eupas.model.questions.question import A, Question, R
 from eupas.model.schemas.cities import ModelCard
+from eupas.model.schemas.effects import Effects
 from eupas.model.schemas.explanation import Explanation
 from eupas.model.schemas.land_use import LandUse
 from eupas.model.schemas.prediction import Edit, PredictBody, Predictions
@@ -67,7 +68,7 @@ class QuestionMethods(ABC):
         region_ids: Id | Iterable[Id] | None = None,
         scenario: Iterable[Edit | Mapping[str, object]] | None = None,
     ) -> Predictions:
-        """Predictions with 90% intervals, for all regions unless some are named."""
+        """Expected values, medians and 90% intervals, for all regions unless some are named."""
         if isinstance(region_ids, Id | Real):
             region_ids = [region_ids]
         body = PredictBody.model_validate({"region_ids": region_ids, "scenario": scenario})
@@ -78,8 +79,12 @@ class QuestionMethods(ABC):
         return self._ask_with(registry.OUTLIERS, target=target)
 
     def explain(self, target: str, region_id: Id) -> Explanation:
-        """What raises and lowers a region's prediction."""
+        """What raises and lowers a region's expected value."""
         return self._ask_with(registry.EXPLANATION, target=target, region_id=region_id)
+
+    def effects(self, target: str) -> Effects:
+        """Each category's association with the target across the city, with an interval."""
+        return self._ask_with(registry.EFFECTS, target=target)
 
     def land_use(self, k: int | None = None, *, contiguous: bool = False) -> LandUse:
         return self._ask_with(registry.LAND_USE, k=k, contiguous=contiguous)

@@ -66,7 +66,7 @@ def show(result: Report | PushReport) -> None:
         for name, task in result.tasks.items():
             _show_task(name, task)
         return
-    table = _table("target", "lowest", "prediction", "highest")
+    table = _table("target", "lowest", "expected value", "highest")
     for name, found in result.targets.items():
         table.add_row(name, *map(figure, (found.lowest, found.prediction, found.highest)))
     console.print("", table)
@@ -85,7 +85,9 @@ def _show_task(name: str, task: TaskReport) -> None:
             for point in task.curve
         ],
         "Damage": [f"{damage.table} {damage.share:.0%}" for damage in task.tables],
-        "Moved most": [f"{r.region_id} ({figure(r.shift)})" for r in task.most_moved[:5]],
+        "Expected value moved most" if task.target else "Moved most": [
+            f"{r.region_id} ({figure(r.shift)})" for r in task.most_moved[:5]
+        ],
     }
     for label, items in details.items():
         console.print(f"{label}: {', '.join(items) or 'none'}")

@@ -21,6 +21,7 @@ def print_evaluation(checkpoint: Checkpoint) -> None:
     city, evaluation = checkpoint.city, checkpoint.evaluation
     console.print(f"{checkpoint.settings.model} on {city.name}, checkpoint {checkpoint.digest}")
     _print_caveat(checkpoint)
+    console.print("MAE scores the median. RMSE and R² score the expected value.")
     for name, target in evaluation.targets.items():
         console.print(f"\n{name}: known for {target.known} of {len(city)} regions", style="bold")
         figures = (Column(heading, justify="right") for heading in ("MAE", "RMSE", "R²"))
@@ -35,6 +36,10 @@ def print_evaluation(checkpoint: Checkpoint) -> None:
             f"90% intervals cover {target.coverage:.0%} of held-out values, "
             f"with a mean width of {_figure(target.interval_width)}."
         )
+        if target.total_ratio is not None:
+            console.print(
+                f"The expected values add up to {target.total_ratio:.1%} of the recorded."
+            )
         if moran := target.moran:
             console.print(
                 f"Moran's I of the residuals is {moran.i:.3f} "

@@ -1,4 +1,4 @@
-"""Splits a prediction among a region's counts, by integrated gradients.
+"""Splits an expected value among a region's counts, by integrated gradients.
 
 Sundararajan, Taly and Yan, "Axiomatic Attribution for Deep Networks", 2017.
 """
@@ -16,16 +16,18 @@ from ..data.counts import Counts
 from ..data.profiles import Profiles
 from ..predictor import Predictor
 from ..schemas.base import Progress, no_progress
+from ..schemas.effects import EffectsRequest
 from ..schemas.explanation import Contribution, Explanation, ExplanationRequest, TableContribution
 from ..schemas.prediction import ASSOCIATION
 from ..storage.checkpoint import Checkpoint
+from .effects import effects
 
 NODES = 6
 """Gauss-Legendre nodes along the path from the baseline."""
 
 BASELINE = (
-    "The prediction for this same region, with the same neighbours, if it had the city's average "
-    "count of every category and the average trips to and from each other region."
+    "The expected value of this same region, with the same neighbours, if it had the city's "
+    "average count of every category and the average trips to and from each other region."
 )
 
 
@@ -41,6 +43,9 @@ def explain(
     average = _averaged(city, predictor.counts, row)
     parts, gap = _integrate(predictor, average, row, column, progress)
     averages = average.profiles()[row].numpy(force=True)
+    found = effects(checkpoint, EffectsRequest(target=request.target)).effects
+    slopes = {(e.table, e.category): e.effect for e in found if e.direction != "none"}
+    gaps = profiles.counts[row] - averages
     contributions = [
         Contribution(
             table=table,
@@ -48,6 +53,7 @@ def explain(
             contribution=parts[c],
             count=profiles.counts[row, c],
             baseline_count=averages[c],
+            supported=slopes.get((table, category), 0) * gaps[c] * parts[c] > 0,
         )
         for c, (table, category) in enumerate(profiles.columns)
     ]
@@ -57,13 +63,17 @@ def explain(
         )
         for name in city.profiles
     ]
-    prediction = float(checkpoint.prediction[row, column])
+    expected, observed = checkpoint.of_target(request.target).prediction, city.observed[row, column]
+    prediction = float(expected[row])
     return Explanation(
         region_id=request.region_id,
         target=request.target,
         prediction=prediction,
         baseline=prediction - gap,
         baseline_description=BASELINE,
+        city_average=expected.mean(),
+        observed=None if np.isnan(observed) else observed,
+        unexplained=None if np.isnan(observed) else observed - prediction,
         contributions=sorted(contributions, key=lambda part: -abs(part.contribution)),
         tables=sorted(tables, key=lambda part: -abs(part.contribution)),
         note=ASSOCIATION,
@@ -103,7 +113,7 @@ def _integrate(
     span = {name: actual[name].sqrt() - start[name] for name in start}
 
     def predicted(values: dict[str, Tensor]) -> Tensor:
-        return predictor(replace(baseline, values=values), graphs).targets.median[row, column]
+        return predictor(replace(baseline, values=values), graphs).targets.mean[row, column]
 
     cells = {name: torch.zeros_like(values) for name, values in start.items()}
     nodes, weights = np.polynomial.legendre.leggauss(NODES)

@@ -1,70 +1,64 @@
 """The stored predictions, as answers. Nothing here loads torch."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Sequence
 from math import isnan
 
 import numpy as np
 from pydantic import TypeAdapter
 
-from ..arrays import Floats
-from ..data.city import City
+from ..data.estimates import Estimates
 from ..schemas.prediction import Prediction, Predictions, PredictRequest
 from ..storage.checkpoint import Checkpoint
+from .totals import total
 
 _LIST = TypeAdapter(list[Prediction])
 """Validating a whole list in one call is quicker than building its items one by one."""
 
 
-@dataclass(frozen=True)
-class Estimates:
-    """One target's figures, [N] each."""
-
-    prediction: Floats
-    lower: Floats
-    upper: Floats
-    observed: Floats
-    baseline: Floats
-
-    @classmethod
-    def stored(cls, checkpoint: Checkpoint, target: str) -> "Estimates":
-        column = checkpoint.city.target_column(target)
-        prediction, lower, upper = (
-            values[:, column].astype(np.float64, copy=False)
-            for values in (checkpoint.prediction, checkpoint.lower, checkpoint.upper)
+def listed(
+    checkpoint: Checkpoint, target: str, estimates: Estimates, rows: Sequence[int]
+) -> list[Prediction]:
+    """`estimates` are one target's, as stored or under a scenario."""
+    city, e, chosen = checkpoint.city, estimates, np.array(rows, dtype=np.intp)
+    stored = checkpoint.estimates.prediction[:, city.target_column(target)]
+    figures = e.prediction, e.median, e.lower, e.upper, e.extrapolated, city.targets[target], stored
+    columns = [values[chosen].tolist() for values in figures]
+    return _LIST.validate_python(
+        {
+            "region_id": city.ids[row],
+            "prediction": prediction,
+            "median": median,
+            "lower": lower,
+            "upper": upper,
+            "observed": None if isnan(observed) else observed,
+            "baseline": baseline,
+            "change": prediction - baseline,
+            "extrapolated": extrapolated,
+        }
+        for row, prediction, median, lower, upper, extrapolated, observed, baseline in zip(
+            rows, *columns, strict=True
         )
-        return cls(prediction, lower, upper, checkpoint.city.targets[target], prediction)
-
-    def listed(self, city: City, rows: Iterable[int]) -> list[Prediction]:
-        chosen = list(rows)
-        figures = self.prediction, self.lower, self.upper, self.observed, self.baseline
-        columns = [values[chosen].tolist() for values in figures]
-        return _LIST.validate_python(
-            {
-                "region_id": city.ids[row],
-                "prediction": prediction,
-                "lower": lower,
-                "upper": upper,
-                "observed": None if isnan(observed) else observed,
-                "baseline": baseline,
-                "change": prediction - baseline,
-            }
-            for row, prediction, lower, upper, observed, baseline in zip(
-                chosen, *columns, strict=True
-            )
-        )
+    )
 
 
-def predict(checkpoint: Checkpoint, request: PredictRequest) -> Predictions:
-    """The predictions on the city's own counts. `scenario.simulate` answers a scenario."""
-    city = checkpoint.city
-    listed = Estimates.stored(checkpoint, request.target).listed(city, request.rows(city))
-    return Predictions(target=request.target, predictions=listed)
+def predict(
+    checkpoint: Checkpoint, request: PredictRequest, estimates: Estimates | None = None
+) -> Predictions:
+    """The stored predictions, unless a scenario gives `estimates` in their place."""
+    target = request.target
+    estimates, rows = estimates or checkpoint.of_target(target), request.rows(checkpoint.city)
+    distinct = np.array(sorted(set(rows)), dtype=np.intp)
+    return Predictions(
+        target=target,
+        predictions=listed(checkpoint, target, estimates, rows),
+        total=total(checkpoint, target, estimates, distinct),
+    )
 
 
 def outliers(checkpoint: Checkpoint, target: str) -> Predictions:
     """The regions whose observed value lies outside its interval, furthest first."""
-    stored = Estimates.stored(checkpoint, target)
-    gap = np.maximum(stored.lower - stored.observed, stored.observed - stored.upper)
+    stored = checkpoint.of_target(target)
+    observed = checkpoint.city.targets[target]
+    gap = np.maximum(stored.lower - observed, observed - stored.upper)
     rows = sorted(np.flatnonzero(gap > 0).tolist(), key=lambda row: -gap[row])
-    return Predictions(target=target, predictions=stored.listed(checkpoint.city, rows))
+    return Predictions(target=target, predictions=listed(checkpoint, target, stored, rows))

@@ -13,7 +13,7 @@ from ..schemas.prediction import ASSOCIATION, Flag, Predictions, PredictRequest
 from ..storage.checkpoint import Checkpoint
 from ..trained import TrainedModel
 from .edits import apply_edits
-from .predictions import Estimates, predict
+from .predictions import listed, predict
 
 NEIGHBOURS_LISTED = 20
 NOTICEABLE = 1e-4
@@ -35,26 +35,23 @@ def simulate(
     progress(0)
     counts, flags = apply_edits(city, predictor.counts, request.scenario)
     progress(0.5)
-    estimates = _estimates(TrainedModel(checkpoint, predictor), counts, request.target)
-    edited = sorted({city.row(edit.region_id) for edit in request.scenario})
-    moved = abs(estimates.prediction - estimates.baseline)
+    target, edited = request.target, sorted({city.row(edit.region_id) for edit in request.scenario})
+    far = _out_of_range(city, counts, edited)
+    changed = TrainedModel(checkpoint, predictor).estimates(predictor(counts))
+    estimates, baseline = changed.column(city.target_column(target)), checkpoint.of_target(target)
+    flagged = np.isin(np.arange(len(city)), [city.row(flag.region_id) for flag in far])
+    estimates = replace(estimates, extrapolated=estimates.extrapolated | flagged)
+    moved = abs(estimates.prediction - baseline.prediction)
     moved[edited] = 0
     largest = np.argsort(-moved, kind="stable")[:NEIGHBOURS_LISTED]
-    noticeable = largest[moved[largest] > NOTICEABLE * estimates.baseline.std()]
-    return Predictions(
-        target=request.target,
-        predictions=estimates.listed(city, request.rows(city)),
-        neighbours=estimates.listed(city, noticeable),
-        flags=flags + _out_of_range(city, counts, edited),
-        note=ASSOCIATION,
+    noticeable = largest[moved[largest] > NOTICEABLE * baseline.prediction.std()].tolist()
+    return predict(checkpoint, request, estimates).model_copy(
+        update={
+            "neighbours": listed(checkpoint, target, estimates, noticeable),
+            "flags": flags + far,
+            "note": ASSOCIATION,
+        }
     )
-
-
-def _estimates(model: TrainedModel, counts: Counts, target: str) -> Estimates:
-    column = model.checkpoint.city.target_column(target)
-    outcome = model.outcome(model.predictor(counts))
-    figures = {name: getattr(outcome, name)[:, column] for name in ("prediction", "lower", "upper")}
-    return replace(Estimates.stored(model.checkpoint, target), **figures)
 
 
 def _out_of_range(city: City, counts: Counts, rows: list[int]) -> list[Flag]:
@@ -68,7 +65,7 @@ def _out_of_range(city: City, counts: Counts, rows: list[int]) -> list[Flag]:
             category=profiles.columns[c][1],
             message=f"{edited[r, c]:,.6g} is far outside the city's range for "
             f"{profiles.columns[c][1]!r}, {least[c]:,.10g} to {most[c]:,.10g}. The model has seen "
-            "nothing like it, so neither the prediction nor its interval can be trusted.",
+            "nothing like it, so the prediction is an extrapolation.",
         )
         for r, c in np.argwhere((edited > most * FAR) | (edited < least / FAR))
     ]

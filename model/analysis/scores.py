@@ -8,14 +8,15 @@ from ..arrays import Array
 from ..schemas.evaluation import Agreement, Scores
 
 
-def score(observed: Array, predicted: Array) -> Scores:
-    """Over the regions whose value is known."""
+def score(observed: Array, predicted: Array, median: Array | None = None) -> Scores:
+    """Over the regions whose value is known. MAE scores the median, if there is one."""
     known = ~np.isnan(observed)
     y = observed[known].astype(np.float64)
     error = predicted[known] - y
     mse, variance = np.mean(error**2), y.var()
     r2 = 1 - mse / variance if variance else 0.0
-    return Scores(mae=np.abs(error).mean(), rmse=np.sqrt(mse), r2=r2)
+    mae = np.abs(error if median is None else median[known] - y).mean()
+    return Scores(mae=mae, rmse=np.sqrt(mse), r2=r2)
 
 
 def agreement(reference: Sequence[object] | Array, labels: Array) -> Agreement:

@@ -39,7 +39,7 @@ class Evaluator:
     def assess(self, task: Task, point: Tensor, answer: Answer) -> Assessment:
         if torch.equal(point, self.scope.clean):
             return task.clean
-        return task.assess(self.model.outcome(answer))
+        return task.assess(answer)
 
     def worst_of(
         self, points: Iterable[Tensor], tasks: list[Task], source: Source, epsilon: float

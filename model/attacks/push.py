@@ -32,7 +32,7 @@ def push(
     ranges = {}
     for target in targets:
         cell = city.row(request.region_id), city.target_column(target)
-        prediction = float(checkpoint.prediction[cell])
+        prediction = float(checkpoint.estimates.prediction[cell])
         ranges[target] = PushRange(
             prediction=prediction,
             lowest=min(prediction, _furthest(evaluator, request, cell, -1)),
@@ -51,9 +51,7 @@ def _furthest(
     evaluator: Evaluator, request: PushRequest, cell: tuple[int, int], side: int
 ) -> float:
     budget = evaluator.scope.budget(request.epsilon, request.slack)
-    attack = SignGradient(
-        evaluator.answer, budget, lambda answer: side * answer.targets.median[cell]
-    )
+    attack = SignGradient(evaluator.answer, budget, lambda answer: side * answer.targets.mean[cell])
     run = attack.iterates(attack.fgsm(), request.steps - 1, request.step_size)
     best = attack.best(chain(run, attack.restarts(request)))
-    return float(evaluator.model.outcome(best.answer).prediction[cell])
+    return float(evaluator.model.estimates(best.answer).prediction[cell])

@@ -13,7 +13,7 @@ from ..analysis.scores import agreement, score
 from ..arrays import Array, Floats
 from ..predictor import Answer
 from ..schemas.report import LandUseScores, Metric, Metrics
-from ..trained import Outcome, TrainedModel
+from ..trained import TrainedModel
 
 
 @dataclass(frozen=True)
@@ -22,12 +22,12 @@ class Assessment:
     harm: float
     """Larger is worse."""
     values: Array
-    """[N], predictions or cluster labels."""
+    """[N], expected values or cluster labels."""
     shifts: Floats
 
 
 class TargetTask:
-    """Raise the absolute error of one target, over the regions where it is known."""
+    """Raise the absolute error of one target's median, over the regions where it is known."""
 
     def __init__(self, model: TrainedModel, target: str) -> None:
         checkpoint = model.checkpoint
@@ -35,9 +35,9 @@ class TargetTask:
         self.metric: Metric = "mae"
         self._column = checkpoint.city.target_column(target)
         self._observed = checkpoint.city.targets[target]
-        self._stored = checkpoint.prediction[:, self._column]
+        self._model, self._stored = model, checkpoint.of_target(target).prediction
         self._truth = torch.tensor(self._observed, device=model.predictor.clean.embedding.device)
-        self.clean = self.assess(model.outcome(model.predictor.clean))
+        self.clean = self.assess(model.predictor.clean)
 
     def residuals(self, answer: Answer) -> Tensor:
         """[N], zero where the target is unknown."""
@@ -46,9 +46,10 @@ class TargetTask:
     def losses(self, answer: Answer) -> Tensor:
         return self.residuals(answer).abs()
 
-    def assess(self, outcome: Outcome) -> Assessment:
-        predicted = outcome.prediction[:, self._column]
-        scores = score(self._observed, predicted)
+    def assess(self, answer: Answer) -> Assessment:
+        estimates = self._model.estimates(answer).column(self._column)
+        predicted = estimates.prediction
+        scores = score(self._observed, predicted, estimates.median)
         return Assessment(scores, scores.mae, predicted, predicted - self._stored)
 
 
@@ -57,6 +58,7 @@ class LandUseTask:
 
     def __init__(self, model: TrainedModel, k: int | None) -> None:
         self._city, embeddings = model.checkpoint.city, model.checkpoint.embeddings
+        self._model = model
         self.target: str | None = None
         self.metric: Metric = "nmi" if self._city.districts else "nmi_to_clean"
         self._labels = cluster(embeddings, self._city, k)
@@ -71,10 +73,9 @@ class LandUseTask:
         """[N], a smooth count of the regions that lie nearer to another cluster than their own."""
         return torch.sigmoid(-self._margins(answer.embedding) / self._scale)
 
-    def assess(self, outcome: Outcome) -> Assessment:
-        return self._assessment(
-            cluster(outcome.embeddings, self._city, self._k), outcome.embeddings
-        )
+    def assess(self, answer: Answer) -> Assessment:
+        embeddings = self._model.embeddings(answer)
+        return self._assessment(cluster(embeddings, self._city, self._k), embeddings)
 
     def _margins(self, embedding: Tensor) -> Tensor:
         unit = normalize(embedding)

@@ -8,7 +8,7 @@ from .scope import Scope
 from .tasks import Assessment
 
 _METRICS: dict[Metric, str] = {
-    "mae": "MAE",
+    "mae": "The MAE of the median",
     "nmi": "NMI against the reference districts",
     "nmi_to_clean": "NMI against the clean clusters",
 }

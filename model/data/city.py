@@ -153,6 +153,11 @@ class City:
         return np.array(list(self.targets.values()), dtype=np.float64).reshape(-1, len(self)).T
 
     @cached_property
+    def whole_numbers(self) -> frozenset[str]:
+        """The targets that hold no fraction."""
+        return frozenset(name for name, y in self.targets.items() if not (y % 1 > 0).any())
+
+    @cached_property
     def _rows(self) -> dict[str, int]:
         return {region_id: row for row, region_id in enumerate(self.ids)}
 

@@ -6,6 +6,14 @@ from torch import Tensor
 
 
 @dataclass(frozen=True, eq=False)
+class TargetRegions:
+    head: Tensor
+    """[N], the head that answers for each region. It never saw that region's value."""
+    variance: Tensor
+    """[N], on the warped scale. It grows with the distance from that head's training regions."""
+
+
+@dataclass(frozen=True, eq=False)
 class RegionState:
     borders: Tensor
     """[2, E], pairs of neighbours, in both directions."""
@@ -14,10 +22,9 @@ class RegionState:
     centres: Tensor | None
     """[N, 2], km."""
     flow_bases: dict[str, Tensor]
-    """[2, N, k] each: singular vectors over destinations, and over origins."""
+    """[2, N, k] each: singular vectors over destinations and, if wanted, over origins."""
     slots: Tensor | None
     """[N], each region's place in a large city's count sketch."""
     candidates: dict[str, Tensor] | None
     """[N, c] for each relation: the regions among which a large city picks neighbours."""
-    heads: dict[str, Tensor]
-    """[N] for each target: the head that answers for each region. It never saw that value."""
+    targets: dict[str, TargetRegions]

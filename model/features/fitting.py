@@ -16,14 +16,18 @@ from ..data.regions import RegionState
 from ..settings import Settings
 from .graphs import DESTINATION, ORIGIN, Graphs
 from .groups import (
+    UNBOUNDED,
     Density,
+    Departures,
     Flows,
     Group,
     Inputs,
     Measure,
     Mix,
     Place,
+    ShortTrips,
     TableCounts,
+    TripShape,
     Volume,
     features_of,
     of_table,
@@ -47,6 +51,9 @@ _FLOWS = (
     Flows("flows", _SAME, unit=False),
     Flows("partners", _SAME, unit=True),
 )
+_DESTINATIONS = Flows("destinations", _ROOT, unit=True)
+_MIXED_UNITS = (Volume, TripShape, ShortTrips)
+_SHORT_KM = (1.0, 3.0, 8.0, 20.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,9 +64,14 @@ class FittedInputs:
     groups: dict[str, Group]
     relations: Relations
     regions: RegionState
+    encoded: tuple[str, ...]
+    """The groups that the encoder reads. The heads may read all."""
 
     def features(self) -> dict[str, Tensor]:
-        return features_of(self.groups, self.counts, self.regions)
+        """Those that the encoder reads."""
+        return features_of(
+            {name: self.groups[name] for name in self.encoded}, self.counts, self.regions
+        )
 
     def graphs(self) -> Graphs:
         return self.relations.graphs(self.counts, self.regions)
@@ -73,10 +85,10 @@ def fit_inputs(city: City, settings: Settings, device: torch.device) -> FittedIn
         borders=counts.pairs.new_tensor(np.stack(neighbour_matrix(city).nonzero())),
         areas=counts.trips.new_tensor(geography.areas) if geography else None,
         centres=counts.trips.new_tensor(geography.centres) if geography else None,
-        flow_bases={flows.bases: _flow_bases(flows, counts) for flows in _FLOWS},
+        flow_bases={f.bases: _flow_bases(f, counts) for f in (*_FLOWS, _DESTINATIONS)},
         slots=slots.to(device) if sampled else None,
         candidates=None,
-        heads={},
+        targets={},
     )
     relations = _relations(city, counts, settings, sampled)
     if sampled:
@@ -85,18 +97,24 @@ def fit_inputs(city: City, settings: Settings, device: torch.device) -> FittedIn
         candidates = {name: nearest_rows(x, size)[1].int() for name, x in profiles.items()}
         regions = replace(regions, candidates=candidates)
     inputs = Inputs(counts, regions)
+    encoded = _encoded_measures(city, inputs)
     groups = {
-        name: Group(measure, Scaler.fit(measure(inputs), by_column=isinstance(measure, Volume)))
-        for name, measure in _measures(city, inputs).items()
+        name: Group(m, Scaler.fit(m(inputs), isinstance(m, _MIXED_UNITS), bounded=True))
+        for name, m in (encoded | _further_measures(city, inputs)).items()
     }
-    return FittedInputs(counts, groups, relations, regions)
+    groups |= {
+        UNBOUNDED + name: Group(group.measure, replace(group.scaler, bounds=None))
+        for name, group in groups.items()
+        if isinstance(group.measure, Volume | TableCounts)
+    }
+    return FittedInputs(counts, groups, relations, regions, tuple(encoded))
 
 
-def _measures(city: City, inputs: Inputs) -> dict[str, Measure]:
+def _encoded_measures(city: City, inputs: Inputs) -> dict[str, Measure]:
     tables = tuple(_table(name, inputs.counts.values[name]) for name in city.tables)
     area = float(inputs.areas.mean()) if city.geography else None
     measures: dict[str, Measure] = {
-        "volume": Volume((TRIPS, *city.tables), _ROOT, area),
+        "volume": Volume((TRIPS, *city.tables), _ROOT, area, Transform("root", 0)),
         **{of_table(table.table): table for table in tables},
         "mix": Mix(tables),
         **{flows.bases: flows for flows in _FLOWS},
@@ -104,6 +122,20 @@ def _measures(city: City, inputs: Inputs) -> dict[str, Measure]:
     if area:
         measures["density"] = Density(tables, area, float(inputs.areas.median()) / 16)
         measures["place"] = Place()
+    return measures
+
+
+def _further_measures(city: City, inputs: Inputs) -> dict[str, Measure]:
+    area = float(inputs.areas.median()) if city.geography else None
+    out, back = inputs.ends.log1p().mean(0).tolist()
+    measures: dict[str, Measure] = {
+        "log_volume": Volume((TRIPS, *city.tables), _LOG, area, Transform("log", 0.02)),
+        "departures": Departures(_ROOT),
+        "destinations": _DESTINATIONS,
+        "trip_shape": TripShape((out, back), lengths=bool(area)),
+    }
+    if area:
+        measures["short_trips"] = ShortTrips(_SHORT_KM)
     return measures
 
 
@@ -123,7 +155,9 @@ def _flow_bases(flows: Flows, counts: Counts) -> Tensor:
         entries = data.numpy(force=True), (pairs[end], pairs[1 - end])
         return _basis(coo_array(entries, (counts.regions,) * 2).tocsr(), FLOW_COMPONENTS)
 
-    return values.new_tensor(np.stack([basis(0), basis(1)]))
+    return values.new_tensor(
+        np.stack([basis(end) for end in range(1 if flows is _DESTINATIONS else 2)])
+    )
 
 
 def _basis(matrix: Array, components: int) -> Array:

@@ -4,7 +4,7 @@ A checkpoint stores each measure with its parameters. To change what one compute
 or a kind: old checkpoints must go on getting what they were trained on.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Literal
@@ -20,6 +20,8 @@ from .scalers import Scaler, Transform
 from .sparse import SparseRows, is_dense
 
 EMBEDDING = "embedding"
+UNBOUNDED = "unbounded "
+"""The prefix of the groups by which a region counts as out of range."""
 
 
 def of_table(name: str) -> str:
@@ -40,12 +42,32 @@ class Inputs:
         return self.regions.areas[:, None]
 
     def trip_products(self, values: Tensor, x: Tensor) -> list[Tensor]:
-        """The trip matrix with these values [E] times x[0], and its transpose times x[1]."""
+        """The trip matrix with these values [E] times x[0], and its transpose times any x[1]."""
         n, (origin, destination) = self.counts.regions, self.counts.pairs
         if not is_dense(n):
-            return [rows.times(values, part) for rows, part in zip(self._rows, x, strict=True)]
+            return [rows.times(values, part) for rows, part in zip(self._rows, x, strict=False)]
         dense = values.new_zeros(n * n).index_add(0, origin * n + destination, values).view(n, n)
-        return [dense @ x[0], dense.T @ x[1]]
+        return [matrix @ part for matrix, part in zip((dense, dense.T), x, strict=False)]
+
+    @cached_property
+    def ends(self) -> Tensor:
+        """[N, 2], departures and arrivals."""
+        return self.counts.profile(TRIPS)
+
+    @cached_property
+    def lengths(self) -> Tensor:
+        """[E], km. A trip within a region crosses half of it."""
+        centres, (origin, destination) = self.regions.centres, self.counts.pairs
+        assert centres is not None
+        within = (origin == destination) * self.areas[origin, 0].sqrt() / 2
+        lengths: Tensor = (centres[origin] - centres[destination]).norm(dim=1) + within + 1e-3
+        return lengths
+
+    def trip_means(self, values: Sequence[Tensor]) -> Tensor:
+        """[N, 2], the means of values[0] [E] over departures and of values[1] over arrivals."""
+        counts = self.counts
+        sums = [counts.by_end(counts.trips * x, end) for end, x in enumerate(values)]
+        return torch.stack(sums, 1) / (self.ends + 1)
 
     @cached_property
     def _rows(self) -> list[SparseRows]:
@@ -60,12 +82,13 @@ class Volume:
     inputs: tuple[str, ...]
     transform: Transform
     unit_area: float | None
+    area: Transform
     kind: Literal["volume"] = "volume"
 
     def __call__(self, inputs: Inputs) -> Tensor:
         columns = [self.transform(_totals(inputs.counts, name)) for name in self.inputs]
         if self.unit_area:
-            columns.append((inputs.areas / self.unit_area).sqrt())
+            columns.append(self.area(inputs.areas / self.unit_area))
         return torch.cat(columns, 1)
 
 
@@ -142,6 +165,51 @@ def unit_scale(counts: Counts, values: Tensor, end: int) -> Tensor:
 
 
 @dataclass(frozen=True)
+class Departures:
+    """By themselves: where trips are commutes, they are the residents who work."""
+
+    transform: Transform
+    kind: Literal["departures"] = "departures"
+
+    def __call__(self, inputs: Inputs) -> Tensor:
+        return self.transform(inputs.ends[:, :1])
+
+
+@dataclass(frozen=True)
+class TripShape:
+    """Each way: the entropy of a region's trips, the volume at their other ends, their length."""
+
+    mean_log_ends: tuple[float, float]
+    """It stands in for the other ends of a region with no trips."""
+    lengths: bool
+    kind: Literal["trip_shape"] = "trip_shape"
+
+    def __call__(self, inputs: Inputs) -> Tensor:
+        pairs, log_ends = inputs.counts.pairs, inputs.ends.log1p()
+        log_trips = inputs.counts.trips.log1p()
+        others = [
+            (log_ends[:, end] - self.mean_log_ends[end]).index_select(0, pairs[end])
+            for end in (1, 0)
+        ]
+        columns = [log_ends - inputs.trip_means([log_trips] * 2), inputs.trip_means(others)]
+        if self.lengths:
+            columns.append(inputs.trip_means([inputs.lengths.log()] * 2))
+        return torch.cat(columns, 1)
+
+
+@dataclass(frozen=True)
+class ShortTrips:
+    """Each way, the root of the share of trips that are short against each of some distances."""
+
+    km: tuple[float, ...]
+    kind: Literal["short_trips"] = "short_trips"
+
+    def __call__(self, inputs: Inputs) -> Tensor:
+        shares = [inputs.trip_means([(-inputs.lengths / km).exp()] * 2) for km in self.km]
+        return (torch.cat(shares, 1) + 0.01).sqrt()
+
+
+@dataclass(frozen=True)
 class Place:
     """The region's centre."""
 
@@ -152,7 +220,10 @@ class Place:
         return inputs.regions.centres
 
 
-Measure = Annotated[Volume | TableCounts | Mix | Density | Flows | Place, Discriminator("kind")]
+Measure = Annotated[
+    Volume | TableCounts | Mix | Density | Flows | Departures | TripShape | ShortTrips | Place,
+    Discriminator("kind"),
+]
 
 
 @dataclass(frozen=True)

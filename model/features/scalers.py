@@ -6,6 +6,9 @@ from typing import Literal, Self
 import torch
 from torch import Tensor
 
+_SLACK = 0.15
+"""Of a column's span."""
+
 
 @dataclass(frozen=True)
 class Transform:
@@ -21,19 +24,45 @@ class Transform:
 
 
 @dataclass(frozen=True, eq=False)
+class Bounds:
+    """Past them a feature grows only by its logarithm, so that one airport cannot rule a city."""
+
+    low: Tensor
+    high: Tensor
+    slack: Tensor
+
+    @classmethod
+    def fit(cls, x: Tensor, by_column: bool) -> Self:
+        """A little beyond the range that is left without each column's few extremes."""
+        extremes = 2 if len(x) < 200 else 3
+        low, high = (x.topk(extremes, 0, largest).values[-1] for largest in (False, True))
+        span = (high - low).where(high > low, x.amax(0) - x.amin(0))
+        # Among columns of one unit, a rare category's short span is no measure of what is far.
+        slack = _SLACK * (span if by_column else span.maximum(span.mean())) + 1e-6
+        return cls(low - slack, high + slack, slack)
+
+    def __call__(self, x: Tensor) -> Tensor:
+        inside = x.clamp(self.low, self.high)
+        return inside + self.slack * ((x - inside) / self.slack).asinh()
+
+
+@dataclass(frozen=True, eq=False)
 class Scaler:
     """Gives features [N, F] a mean of zero and a mean squared row norm of one."""
 
     mean: Tensor
     scale: Tensor
+    bounds: Bounds | None
 
     @classmethod
-    def fit(cls, x: Tensor, by_column: bool = False) -> Self:
+    def fit(cls, x: Tensor, by_column: bool = False, bounded: bool = False) -> Self:
+        bounds = Bounds.fit(x, by_column) if bounded else None
+        x = bounds(x) if bounds else x
         mean = x.mean(0)
         variance = (x - mean).square().mean(0)
         spread = (variance * x.shape[1] if by_column else variance.sum()).sqrt()
         # What is constant up to rounding holds no information, and must not be magnified.
-        return cls(mean, (1 / spread).where(spread > 1e-4, 0))
+        return cls(mean, (1 / spread).where(spread > 1e-4, 0), bounds)
 
     def __call__(self, x: Tensor) -> Tensor:
-        return (x - self.mean) * self.scale
+        return ((self.bounds(x) if self.bounds else x) - self.mean) * self.scale

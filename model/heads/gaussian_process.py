@@ -8,29 +8,33 @@ import torch
 from torch import Tensor
 from torch.utils.checkpoint import checkpoint
 
-from .distribution import Distribution
+from ..data.regions import TargetRegions
+from ..tensors import combined, mapped
+from .distribution import Calibration, Distribution
 from .kernels import Kernel
 from .warp import Warp
 
-_BLOCK = 2048
+BLOCK = 2048
 """Regions whose kernels are held at once."""
 
 
 @dataclass(frozen=True, eq=False)
-class TargetHeads:
-    """H heads over S support regions.
+class Head:
+    """One head over S support regions or, with a further first axis in every field, several.
 
-    A head's mean is the sum over support s of `(1 + sum over m of weight[m] k_m(x, s)) alpha[s]`.
+    Its mean is the sum over support s of `(1 + sum over m of weights[m] k_m(x, s)) alpha[s]`.
     """
 
     weights: dict[str, Tensor]
-    """[H] for each kernel."""
+    """By kernel."""
     alpha: Tensor
-    """[H, S]."""
-    margin: Tensor
-    """[H], half the width of the 90% interval, on the warped scale."""
+    """[S]."""
+    limits: Tensor
+    """[2], the least and the most that it answers, on the warped scale."""
+    ranges: dict[str, Tensor]
+    """[2, F] for some feature groups: the least and the most among its training regions."""
     warp: Warp
-    """[H] in each field."""
+    calibration: Calibration
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,33 +42,34 @@ class Heads:
     kernels: dict[str, Kernel]
     support: dict[str, Tensor]
     """[S, F], each kernel's inputs at the support regions."""
-    targets: dict[str, TargetHeads]
+    targets: dict[str, Head]
+    """The heads of each target's folds."""
 
     def __call__(
-        self, features: Mapping[str, Tensor], assignment: Mapping[str, Tensor]
+        self, features: Mapping[str, Tensor], regions: Mapping[str, TargetRegions]
     ) -> Distribution:
-        """A column for each target. `assignment` names the head that answers for each region."""
+        """A column for each target."""
         if not self.targets:
-            empty = next(iter(features.values()))[:, :0]
-            return Distribution(empty, empty, Warp(*[empty] * 6))
+            none = next(iter(features.values()))[:, :0]
+            return Distribution(none, none, none, Warp(*[none] * 7), Calibration(*[none] * 4))
         own, first = [], 0
-        for name, target in self.targets.items():
-            own.append(assignment[name] + first)
-            first += len(target.alpha)
+        for name, heads in self.targets.items():
+            own.append(regions[name].head + first)
+            first += len(heads.alpha)
         head, every = torch.stack(own, 1), self._every
         means = sum(self._term(name, features) for name in self.kernels) + every.alpha.sum(1)
-        return Distribution(means.gather(1, head), every.margin[head], every.warp[head])
+        return Distribution(
+            means.gather(1, head).clamp(*every.limits[head].unbind(-1)),
+            torch.stack([regions[name].variance for name in self.targets], 1),
+            torch.stack([self._excess(features, column) for column in own], 1),
+            mapped(lambda x: x[head], every.warp),
+            mapped(lambda x: x[head], every.calibration),
+        )
 
     @cached_property
-    def _every(self) -> TargetHeads:
+    def _every(self) -> Head:
         """All targets' heads as one batch."""
-        targets = self.targets.values()
-        return TargetHeads(
-            {name: torch.cat([t.weights[name] for t in targets]) for name in self.kernels},
-            torch.cat([t.alpha for t in targets]),
-            torch.cat([t.margin for t in targets]),
-            Warp.joined([t.warp for t in targets]),
-        )
+        return combined(torch.cat, list(self.targets.values()))
 
     def _term(self, name: str, features: Mapping[str, Tensor]) -> Tensor:
         kernel, support = self.kernels[name], self.support[name]
@@ -75,7 +80,16 @@ class Heads:
         def term(block: Tensor) -> Tensor:
             return kernel(block, support) @ coefficients
 
-        if len(x) <= _BLOCK:
+        if len(x) <= BLOCK:
             return term(x)
-        blocks = torch.split(x, _BLOCK)
+        blocks = torch.split(x, BLOCK)
         return torch.cat([checkpoint(term, block, use_reentrant=False) for block in blocks])
+
+    @torch.no_grad()
+    def _excess(self, features: Mapping[str, Tensor], head: Tensor) -> Tensor:
+        """[N], the distance to the range, in the group that lies furthest outside it."""
+        excess = torch.zeros_like(head, dtype=torch.float64)
+        for name, ranges in self._every.ranges.items():
+            x = features[name]
+            excess = excess.maximum((x - x.clamp(*ranges[head].unbind(1))).norm(dim=1))
+        return excess

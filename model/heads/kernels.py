@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import torch
@@ -36,6 +36,12 @@ class Kernel:
             return (left @ (-right.T / 2)).exp_()
         return (left @ right.T).add_(1e-3).sqrt_().neg().exp_()
 
+    def diagonal(self, x: Tensor) -> Tensor:
+        """[n], between each row of x and itself."""
+        if self.shape == "linear":
+            return x.square().sum(1)
+        return self(x[:1], x[:1])[0].expand(len(x))
+
 
 def blend(
     kernels: Sequence[Kernel], weight: Tensor, x: Sequence[Tensor], z: Sequence[Tensor]
@@ -50,20 +56,37 @@ def blend(
     return total
 
 
-def kernels_for(head: str, features: Mapping[str, Tensor]) -> list[Kernel]:
-    """Every group has unit spread, so one length serves every city."""
-    if head == "ridge":
-        return [Kernel("linear", (EMBEDDING,))]
+def kernels_for(head: str, features: Mapping[str, Tensor]) -> dict[Kernel, float]:
+    """Each with its weight before the data speak.
+
+    Every group has unit spread, so one length serves every city. A kernel leaves out the groups
+    that the city lacks.
+    """
     tables = [group for group in features if group.startswith(of_table(""))]
-    on_embedding = [Kernel("linear", (EMBEDDING,)), Kernel("smooth", (EMBEDDING,), 1.5)]
-    on_counts = [
-        *(Kernel("linear", (group,)) for group in ("volume", *tables, "log_flows", "root_flows")),
-        Kernel("smooth", ("volume", *tables, "log_flows"), 2.0),
-        Kernel("smooth", ("mix",)),
-    ]
-    if "place" in features:
-        on_counts += [Kernel("linear", ("density",)), Kernel("smooth", ("density",))]
-        on_counts.append(Kernel("rough", ("place",), 0.5))
-    else:
-        on_counts.append(Kernel("smooth", ("partners",)))
-    return {"full": on_counts + on_embedding, "counts": on_counts, "embedding": on_embedding}[head]
+    on_embedding = {Kernel("linear", (EMBEDDING,)): 0.4, Kernel("smooth", (EMBEDDING,), 1.4): 0.75}
+    on_counts = {
+        **{Kernel("linear", (table,)): 0.75 for table in tables},
+        Kernel("linear", ("volume",)): 0.6,
+        Kernel("linear", ("departures",)): 0.75,
+        Kernel("linear", ("log_flows",)): 0.7,
+        Kernel("linear", ("root_flows",)): 0.4,
+        Kernel("linear", ("density",)): 1.5,
+        Kernel("linear", ("short_trips",)): 1.0,
+        Kernel("smooth", ("volume", *tables, "log_flows"), 2.75): 0.5,
+        Kernel("smooth", ("mix",)): 0.4,
+        Kernel("smooth", ("density",)): 1.0,
+        Kernel("smooth", ("destinations",), 1.5): 1.0,
+        Kernel("rough", ("log_volume", "trip_shape"), 1.5): 1.75,
+        Kernel("rough", ("place",), 0.3): 3.5,
+    }
+    chosen = {
+        "full": on_counts | on_embedding,
+        "counts": on_counts,
+        "embedding": on_embedding,
+        "ridge": {Kernel("linear", (EMBEDDING,)): 1.0},
+    }
+    return {
+        replace(kernel, groups=groups): weight
+        for kernel, weight in chosen[head].items()
+        if (groups := tuple(group for group in kernel.groups if group in features))
+    }

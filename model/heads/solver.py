@@ -10,55 +10,38 @@ from torch.linalg import cholesky, solve_triangular
 
 from .kernels import Kernel, blend
 
-COVERAGE = 0.9
-
 
 @dataclass(frozen=True)
-class Solver:
-    """One target with one fold held out, which leaves n training regions.
+class Basis:
+    """The whitened kernel columns of S support regions, on which the process is a ridge regression.
 
-    It is a ridge regression on the whitened kernel columns of S support regions. With every
-    region in the support, that is the Gaussian process itself.
+    With every region in the support, that is the Gaussian process itself.
     """
 
     kernels: Sequence[Kernel]
     support: Sequence[Tensor]
     weight: Tensor
-    noise: Tensor
-    features: Mapping[str, Tensor]
-    """Of the clean counts, for all N regions."""
-    rows: Tensor
-    fold: Tensor
-    t: Tensor
-    """[n] each: the training regions, their own folds, and their warped values."""
 
-    def error(self, features: Mapping[str, Tensor]) -> Tensor:
-        """What an attacker of the undefended head would raise."""
-        phi = self._clean
-        alpha = self._alpha(self._ridge(phi.T @ phi, phi.T @ self.t))
-        return (self._columns(features) @ alpha - self.t).abs().sum()
-
-    def solve(self, tampered: Mapping[str, Tensor] | None) -> tuple[Tensor, Tensor]:
-        """The coefficients [S] and the interval's margin, learned on tampered features if given.
-
-        The margin comes from holding out each training fold in turn, as this head's own fold is
-        held out. Leaving out single regions gives too narrow a one where folds are districts.
-        """
-        phi = self._whitened(tampered) if tampered else self._clean
-        inner = [self.fold == number for number in torch.unique(self.fold)]
-        grams = torch.stack([phi[i].T @ phi[i] for i in inner])
-        moments = torch.stack([phi[i].T @ self.t[i] for i in inner])
-        gram, moment = grams.sum(0), moments.sum(0)
-        betas = self._ridge(gram - grams, moment - moments)
-        errors = torch.cat(
-            [self.t[i] - self._clean[i] @ b for i, b in zip(inner, betas, strict=True)]
+    def __call__(self, features: Mapping[str, Tensor], rows: Tensor) -> Tensor:
+        """[n, S]."""
+        phi: Tensor = solve_triangular(
+            self._root, self.columns(features, rows), upper=True, left=False
         )
-        level = min(1.0, COVERAGE * (1 + 1 / len(errors)))
-        return self._alpha(self._ridge(gram, moment)), errors.abs().quantile(level)
+        return phi
 
-    @cached_property
-    def _clean(self) -> Tensor:
-        return self._whitened(self.features)
+    def columns(self, features: Mapping[str, Tensor], rows: Tensor) -> Tensor:
+        return blend(self.kernels, self.weight, self._inputs(features, rows), self.support)
+
+    def left_over(self, features: Mapping[str, Tensor], rows: Tensor, phi: Tensor) -> Tensor:
+        """[n], the prior variance that the support cannot express."""
+        parts = zip(self.kernels, self.weight, self._inputs(features, rows), strict=True)
+        prior = sum((w * kernel.diagonal(x) for kernel, w, x in parts), phi.new_ones(()))
+        return (prior - phi.square().sum(1)).relu()
+
+    def alpha(self, beta: Tensor) -> Tensor:
+        """The coefficients [S] of the plain columns, from those of the whitened ones."""
+        alpha: Tensor = solve_triangular(self._root, beta[:, None], upper=True)[:, 0]
+        return alpha
 
     @cached_property
     def _root(self) -> Tensor:
@@ -66,19 +49,42 @@ class Solver:
         root: Tensor = cholesky(own + 1e-6 * torch.eye(len(own)).to(own))
         return root.T
 
-    def _columns(self, features: Mapping[str, Tensor]) -> Tensor:
-        own = {name: x.index_select(0, self.rows) for name, x in features.items()}
-        inputs = [kernel.inputs(own) for kernel in self.kernels]
-        return blend(self.kernels, self.weight, inputs, self.support)
+    def _inputs(self, features: Mapping[str, Tensor], rows: Tensor) -> list[Tensor]:
+        own = {name: x.index_select(0, rows) for name, x in features.items()}
+        return [kernel.inputs(own) for kernel in self.kernels]
 
-    def _whitened(self, features: Mapping[str, Tensor]) -> Tensor:
-        phi: Tensor = solve_triangular(self._root, self._columns(features), upper=True, left=False)
-        return phi
 
-    def _ridge(self, gram: Tensor, moment: Tensor) -> Tensor:
-        factor = cholesky(gram + self.noise * torch.eye(gram.shape[-1]).to(gram))
-        return torch.cholesky_solve(moment[..., None], factor)[..., 0]
+@dataclass(frozen=True)
+class Ridge:
+    phi: Tensor
+    """[n, S], of the training regions."""
+    penalty: Tensor
 
-    def _alpha(self, beta: Tensor) -> Tensor:
-        alpha: Tensor = solve_triangular(self._root, beta[:, None], upper=True)[:, 0]
-        return alpha
+    def solve(self, t: Tensor) -> Tensor:
+        """Coefficients [S, R] for values [n, R]."""
+        return torch.cholesky_solve(self.phi.T @ t, self._factor)
+
+    def variance(self, phi: Tensor) -> Tensor:
+        """[m], the posterior variance of the mean at rows [m, S]."""
+        return self.penalty * self._whitened(phi).square().sum(0)
+
+    def leave_one_out(self, t: Tensor, phi: Tensor) -> tuple[Tensor, Tensor]:
+        """The mean and its variance at each row of phi [n, S], without that training region.
+
+        By Sherman and Morrison's formula. phi need not be the rows that were trained on.
+        """
+        beta = self.solve(t[:, None])[:, 0]
+        own, asked = self._whitened(self.phi), self._whitened(phi)
+        cross, rest = (own * asked).sum(0), (1 - own.square().sum(0)).clamp(min=1e-9)
+        mean = phi @ beta - cross * (t - self.phi @ beta) / rest
+        return mean, self.penalty * (asked.square().sum(0) + cross.square() / rest)
+
+    @cached_property
+    def _factor(self) -> Tensor:
+        gram = self.phi.T @ self.phi
+        factor: Tensor = cholesky(gram + self.penalty * torch.eye(len(gram)).to(gram))
+        return factor
+
+    def _whitened(self, phi: Tensor) -> Tensor:
+        whitened: Tensor = solve_triangular(self._factor, phi.T, upper=False)
+        return whitened

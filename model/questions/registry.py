@@ -7,11 +7,13 @@ A new question takes its schema, its function, an entry here and a method in
 from typing import Any
 
 from ..analysis import regions, shapes
+from ..analysis.effects import effects
 from ..analysis.model_card import model_card
 from ..analysis.predictions import outliers, predict
 from ..analysis.similarity import similar
 from ..schemas.base import Request
 from ..schemas.cities import ModelCard
+from ..schemas.effects import Effects, EffectsRequest
 from ..schemas.explanation import Explanation, ExplanationRequest
 from ..schemas.land_use import LandUse, LandUseRequest
 from ..schemas.prediction import OutliersRequest, PredictBody, Predictions, PredictRequest
@@ -147,6 +149,15 @@ OUTLIERS = Question(
     answer=Predictions,
     path="/outliers/{target}",
     read=lambda checkpoint, request: outliers(checkpoint, request.target),
+)
+EFFECTS = Question(
+    name="list_effects",
+    topic="Predictions",
+    description="Each category's association with the target across the city, with an interval.",
+    request=EffectsRequest,
+    answer=Effects,
+    path="/effects/{target}",
+    read=effects,
 )
 
 

@@ -8,9 +8,9 @@ class _Record(BaseModel):
 
 
 class Scores(_Record):
-    mae: float = Field(description="Mean absolute error.")
-    rmse: float = Field(description="Root mean squared error.")
-    r2: float = Field(description="Share of the variance explained.")
+    mae: float = Field(description="Mean absolute error, of the median.")
+    rmse: float = Field(description="Root mean squared error, of the expected value.")
+    r2: float = Field(description="Share of the variance that the expected value explains.")
 
 
 class Agreement(_Record):
@@ -32,7 +32,7 @@ class Moran(_Record):
 
     i: float
     expected: float
-    p_value: float = Field(description="Two-sided, by permutation.")
+    p_value: float = Field(description="Two-sided. It allows for errors of unequal spread.")
 
 
 class TargetEvaluation(_Record):
@@ -41,6 +41,9 @@ class TargetEvaluation(_Record):
     spatial_folds: Comparison | None = Field(description="Five compact blocks. Needs polygons.")
     coverage: float = Field(description="Share of held-out values inside their 90% interval.")
     interval_width: float = Field(description="Mean width of those intervals.")
+    total_ratio: float | None = Field(
+        None, description="The expected total over the recorded one, if the target adds up."
+    )
     moran: Moran | None = Field(description="Of the residuals. Null if no known regions adjoin.")
 
 

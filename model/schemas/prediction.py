@@ -87,7 +87,9 @@ class OutliersRequest(Request):
 class Prediction(Message):
     region_id: str = Field(examples=["12"])
     prediction: float = Field(examples=[231.5])
-    """Under the scenario, if there is one."""
+    """The expected value, under the scenario if there is one. These add up."""
+    median: float = Field(examples=[224.9])
+    """The value is as likely above it as below. It has the least absolute error."""
     lower: float = Field(examples=[140.2])
     """The lower end of the 90% interval."""
     upper: float = Field(examples=[352.8])
@@ -95,9 +97,23 @@ class Prediction(Message):
     observed: float | None = Field(examples=[212])
     """The recorded value, which this prediction never saw. Null where it is unknown."""
     baseline: float = Field(examples=[204.0])
-    """The prediction on the city's own counts."""
+    """The expected value on the city's own counts."""
     change: float = Field(examples=[27.5])
     """`prediction - baseline`."""
+    extrapolated: bool = Field(examples=[False])
+    """The region's inputs lie far outside those of the regions that the model learnt from."""
+
+
+class Total(Message):
+    """Over the regions asked for, each counted once."""
+
+    prediction: float = Field(examples=[35412.6])
+    """The sum of the expected values."""
+    lower: float = Field(examples=[34180.1])
+    """The lower end of a 90% interval that allows for errors which regions share."""
+    upper: float = Field(examples=[36660.4])
+    observed: float | None = Field(examples=[35335])
+    """Null unless every region has a recorded value."""
 
 
 class Flag(Message):
@@ -112,6 +128,8 @@ class Flag(Message):
 class Predictions(Message):
     target: str = Field(examples=["crime"])
     predictions: list[Prediction]
+    total: Total | None = None
+    """Null unless the target adds up across regions."""
     neighbours: list[Prediction] = Field(default_factory=list)
     """The regions that the scenario did not edit and that moved most, largest change first."""
     flags: list[Flag] = Field(default_factory=list)

@@ -47,7 +47,7 @@ class Trial(CurvePoint):
 class MovedRegion(Message):
     region_id: str = Field(examples=["12"])
     clean: float = Field(examples=[204.0])
-    """The prediction, or the cluster."""
+    """The expected value, or the cluster."""
     attacked: float = Field(examples=[171.5])
     shift: float = Field(examples=[-32.5])
 
@@ -80,8 +80,8 @@ class TaskReport(Message):
     tables: list[TableDamage]
     """Most damaging first."""
     shifts: dict[str, float] = Field(examples=[{"12": -32.5}])
-    """For every region, attacked minus clean prediction. For land use, the distance that its
-    unit-length embedding moved, from 0 to 2."""
+    """For every region, attacked minus clean expected value. For land use, the distance that
+    its unit-length embedding moved, from 0 to 2."""
 
 
 class ReportHeader(Message):
@@ -101,6 +101,8 @@ class Report(ReportHeader):
 
 
 class PushRange(Message):
+    """Of the expected value."""
+
     prediction: float = Field(examples=[204.0])
     lowest: float = Field(examples=[188.1])
     highest: float = Field(examples=[219.7])

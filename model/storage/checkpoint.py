@@ -1,18 +1,18 @@
 """A trained model with its city and its answers. Opening one needs no torch."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..arrays import Array
 from ..data.city import City
+from ..data.estimates import Estimates
 from ..schemas.evaluation import Evaluation
 from ..settings import Settings
 from . import store
 from .city import pack_city, unpack_city
 from .migrations import read_tree
 from .tree import Tree, split
-
-_ANSWERS = ("embeddings", "prediction", "lower", "upper")
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,13 +24,16 @@ class Checkpoint:
     """The recipe and weights of a `Predictor`."""
     embeddings: Array
     """[N, d]."""
-    prediction: Array
-    """[N, T], cross-fitted. Columns follow `city.targets`."""
-    lower: Array
-    upper: Array
+    estimates: Estimates
+    """Cross-fitted. Columns follow `city.targets`."""
+    error_directions: Mapping[str, Array]
+    """[N, R] for each target that adds up: unit rows whose products correlate the errors."""
     evaluation: Evaluation
     digest: str = ""
     """Of the stored content. Empty until the checkpoint has been written and read."""
+
+    def of_target(self, name: str) -> Estimates:
+        return self.estimates.column(self.city.target_column(name))
 
 
 def save_checkpoint(checkpoint: Checkpoint, folder: Path) -> str:
@@ -38,7 +41,9 @@ def save_checkpoint(checkpoint: Checkpoint, folder: Path) -> str:
         "settings": checkpoint.settings.model_dump(),
         "evaluation": checkpoint.evaluation.model_dump(),
         "predictor": checkpoint.predictor,
-        **{name: getattr(checkpoint, name) for name in _ANSWERS},
+        "embeddings": checkpoint.embeddings,
+        "estimates": {name: vars(checkpoint.of_target(name)) for name in checkpoint.city.targets},
+        "error_directions": checkpoint.error_directions,
         "city": pack_city(checkpoint.city),
     }
     return store.write(folder, "checkpoint", split(tree))
@@ -46,11 +51,15 @@ def save_checkpoint(checkpoint: Checkpoint, folder: Path) -> str:
 
 def load_checkpoint(folder: Path) -> Checkpoint:
     tree, digest = read_tree(folder, "checkpoint")
+    city = unpack_city(tree["city"])
+    columns = [Estimates(**tree["estimates"][name]) for name in city.targets]
     return Checkpoint(
-        city=unpack_city(tree["city"]),
+        city=city,
         settings=Settings.model_validate(tree["settings"]),
         predictor=tree["predictor"],
         evaluation=Evaluation.model_validate(tree["evaluation"]),
         digest=digest,
-        **{name: tree[name] for name in _ANSWERS},
+        embeddings=tree["embeddings"],
+        estimates=Estimates.stacked(columns, len(city)),
+        error_directions=tree["error_directions"],
     )

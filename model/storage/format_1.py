@@ -19,7 +19,8 @@ _ROOT = {"kind": "root", "offset": 3 / 8}
 _LOG = {"kind": "log", "offset": 1.0}
 _SAME = {"kind": "same", "offset": 0.0}
 _FLOWS = {"log_flows": _LOG, "root_flows": _ROOT, "flows": _SAME, "partners": _SAME}
-_WARP = ("power", "shift", "top", "floor", "mean", "spread")
+_Z = 1.6449
+"""Half a 90% interval, in standard deviations."""
 
 
 def city(contents: Contents) -> Tree:
@@ -46,10 +47,12 @@ def checkpoint(contents: Contents) -> Tree:
     weights = _under(arrays, "weights.")
     features = _features(own, _under(weights, "features."))
     relations = _relations(own, settings, _under(weights, "relations."))
-    heads, assignment = _heads(own, _kernels(settings["head"], features), _under(weights, "heads."))
+    heads, regions = _heads(own, _kernels(settings["head"], features), _under(weights, "heads."))
     return {
         **meta,
-        **{name: arrays[name] for name in ("embeddings", "prediction", "lower", "upper")},
+        "embeddings": arrays["embeddings"],
+        "estimates": {name: _estimates(arrays, t) for t, name in enumerate(own["targets"])},
+        "error_directions": {},
         "city": own,
         "predictor": {
             "weights": {
@@ -59,7 +62,7 @@ def checkpoint(contents: Contents) -> Tree:
                 "embedding": _scaler(weights, "scaler.embedding"),
                 "heads": heads,
             },
-            "regions": _regions(own, relations, weights) | {"heads": assignment},
+            "regions": _regions(own, relations, weights) | {"targets": regions},
         },
     }
 
@@ -77,7 +80,13 @@ def _features(city: Tree, weights: Arrays) -> dict[str, Tree]:
     area = float(weights["area"].mean()) if city["shapes"] else None
     inputs = ["trips", *city["tables"]]
     measures: dict[str, Tree] = {
-        "volume": {"kind": "volume", "inputs": inputs, "transform": _ROOT, "unit_area": area},
+        "volume": {
+            "kind": "volume",
+            "inputs": inputs,
+            "transform": _ROOT,
+            "unit_area": area,
+            "area": {"kind": "root", "offset": 0.0},
+        },
         **{f"table_{i}": table for i, table in enumerate(tables)},
         "mix": {"kind": "mix", "tables": tables},
         **{
@@ -174,24 +183,60 @@ def _kernels(head: str, features: Tree) -> dict[str, Tree]:
     }
 
 
-def _heads(city: Tree, kernels: Tree, weights: Arrays) -> tuple[Tree, Arrays]:
-    """The heads of each target, and which of them answers for each region."""
-    targets, assignment = {}, {}
+def _heads(city: Tree, kernels: Tree, weights: Arrays) -> tuple[Tree, Tree]:
+    """The heads of each target, and what they hold for each region."""
+    targets, regions = {}, {}
     for column, name in enumerate(city["targets"]):
-        own, assignment[name] = np.unique(weights["assignment"][:, column], return_inverse=True)
+        own, head = np.unique(weights["assignment"][:, column], return_inverse=True)
+        warp = {field: values[own] for field, values in _under(weights, "warp_").items()}
+        zero = np.zeros(len(own))
         targets[name] = {
             "weights": dict(zip(kernels, weights["weight"][own].T, strict=True)),
             "alpha": weights["alpha"][own],
-            "margin": weights["margin"][own],
-            "warp": {field: weights[f"warp_{field}"][own] for field in _WARP},
+            "limits": np.tile([-np.inf, np.inf], (len(own), 1)),
+            "ranges": {},
+            "warp": {
+                **{field: warp[field] for field in ("power", "floor", "mean", "spread")},
+                "origin": -warp["shift"],
+                "span": warp["top"] + warp["shift"],
+                "ceiling": zero + np.inf,
+            },
+            "calibration": {"margin": zero + _Z, "shift": zero, "growth": zero, "pivot": zero},
         }
+        regions[name] = {"head": head, "variance": (weights["margin"][own][head] / _Z) ** 2}
     kernels = kernels if targets else {}
     support = {name: weights[f"support_{m}"] for m, name in enumerate(kernels)}
-    return {"kernels": kernels, "support": support, "targets": targets}, assignment
+    return {"kernels": kernels, "support": support, "targets": targets}, regions
+
+
+def _estimates(arrays: Arrays, column: int) -> Tree:
+    """What it called the prediction is the median. The moments follow from its interval."""
+    heads = _under(arrays, "weights.heads.")
+    head = heads["assignment"][:, column]
+    warp = {name: values[head] for name, values in _under(heads, "warp_").items()}
+    median, lower, upper = (arrays[name][:, column] for name in ("prediction", "lower", "upper"))
+    span = warp["top"] + warp["shift"]
+
+    def bend(u: Array, power: Array) -> Array:
+        return np.where(power == 1, u, u.clip(1e-12, 1) ** power + power * (u - 1).clip(0))
+
+    nodes, weights = np.polynomial.hermite_e.hermegauss(9)
+    centre = bend((median + warp["shift"]) / span, warp["power"])
+    steps = nodes[:, None] * heads["margin"][head] / _Z * warp["spread"]
+    values = bend(centre + steps, 1 / warp["power"]) * span - warp["shift"]
+    mean = np.average(values, 0, weights)
+    return {
+        "prediction": mean.clip(lower, upper),
+        "median": median,
+        "lower": lower,
+        "upper": upper,
+        "deviation": np.sqrt(np.average((values - mean) ** 2, 0, weights)),
+        "extrapolated": np.zeros(len(median), dtype=bool),
+    }
 
 
 def _scaler(weights: Arrays, name: str) -> dict[str, Any]:
-    return {"mean": weights[f"{name}_mean"], "scale": weights[f"{name}_scale"]}
+    return {"mean": weights[f"{name}_mean"], "scale": weights[f"{name}_scale"], "bounds": None}
 
 
 def _under(arrays: Arrays, prefix: str) -> Arrays:

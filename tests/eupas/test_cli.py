@@ -31,7 +31,7 @@ def test_manhattan_from_fetch_to_a_robustness_report(tmp_path):
         report = servers.finished(server.http, server.http.post("/robustness/pgd", json={}))
         for target, published in (("crime", 58.56), ("checkin", 251.7)):
             rows = server.http.post(f"/predict/{target}", json={}).json()["predictions"]
-            mae = np.mean([abs(row["prediction"] - row["observed"]) for row in rows])
+            mae = np.mean([abs(row["median"] - row["observed"]) for row in rows])
             task = report["tasks"][target]
             assert mae == pytest.approx(task["clean"]["mae"])
             assert mae < min(published, task["attacked"]["mae"])

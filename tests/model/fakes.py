@@ -4,7 +4,7 @@ from functools import cached_property
 
 import torch
 
-from eupas.model.heads.distribution import Distribution
+from eupas.model.heads.distribution import Calibration, Distribution
 from eupas.model.heads.warp import Warp
 from eupas.model.predictor import Answer
 
@@ -25,5 +25,7 @@ class Formula:
     def __call__(self, counts, graphs=None):
         embedding, values = self.predict(counts)
         zero = torch.zeros_like(values).double()
-        same = Warp(zero + 1, zero, zero + 1, zero - torch.inf, zero, zero + 1)
-        return Answer(embedding, Distribution(values.double(), zero, same))
+        same = Warp(zero + 1, zero, zero + 1, zero - torch.inf, zero + torch.inf, zero, zero + 1)
+        return Answer(
+            embedding, Distribution(values.double(), zero, zero, same, Calibration(*[zero] * 4))
+        )

@@ -16,8 +16,8 @@ from tests.conftest import CPU
 def test_a_restored_predictor_gives_the_stored_answers(checkpoint, predictor):
     answer = predictor.clean
     np.testing.assert_allclose(answer.embedding, checkpoint.embeddings, atol=1e-4)
-    stored = [checkpoint.prediction, checkpoint.lower, checkpoint.upper]
-    np.testing.assert_allclose([answer.targets.median, *answer.targets.interval()], stored, 1e-4)
+    for figure, values in vars(answer.targets.estimates()).items():
+        np.testing.assert_allclose(values, getattr(checkpoint.estimates, figure), 1e-4)
 
 
 def test_applying_it_fits_nothing_and_reads_inputs_by_name(checkpoint, predictor):
@@ -37,7 +37,7 @@ def test_applying_it_fits_nothing_and_reads_inputs_by_name(checkpoint, predictor
         ("weights", "encoder", "parameters", "h"),
         ("weights", "heads", "support", "linear volume"),
         ("regions", "flow_bases", "partners"),
-        ("regions", "heads", "crime"),
+        ("regions", "targets", "crime"),
     ],
 )
 def test_a_missing_weight_is_an_error(checkpoint, path):

@@ -8,6 +8,7 @@ from eupas.model.analysis.clustering import cluster
 from eupas.model.analysis.scores import agreement, score
 from eupas.model.arrays import Array, Ints
 from eupas.model.data.city import City
+from eupas.model.data.estimates import Estimates
 from eupas.model.data.neighbours import neighbour_matrix
 from eupas.model.schemas.evaluation import Comparison, Evaluation, TargetEvaluation
 from eupas.model.settings import MAX_CLUSTERS
@@ -18,12 +19,10 @@ from .moran import moran
 
 @dataclass(frozen=True)
 class HeldOut:
-    """Cross-fitted answers, each [N, T]."""
+    """Cross-fitted answers and their folds [N, T]."""
 
     folds: Ints
-    prediction: Array
-    lower: Array
-    upper: Array
+    estimates: Estimates
 
 
 def evaluate(city: City, embeddings: Array, served: HeldOut, spatial: HeldOut | None) -> Evaluation:
@@ -31,8 +30,9 @@ def evaluate(city: City, embeddings: Array, served: HeldOut, spatial: HeldOut | 
 
     def compare(held_out: HeldOut, column: int) -> Comparison:
         y, fold = city.observed[:, column], held_out.folds[:, column]
+        estimates = held_out.estimates.column(column)
         return Comparison(
-            model=score(y, held_out.prediction[:, column]),
+            model=score(y, estimates.prediction, estimates.median),
             ridge=score(y, plain_ridge(x, y, fold)),
             neighbours_mean=score(y, neighbours_mean(neighbours, y, fold)),
             mean=score(y, fold_mean(y, fold)),
@@ -41,14 +41,17 @@ def evaluate(city: City, embeddings: Array, served: HeldOut, spatial: HeldOut | 
     targets = {}
     for column, (name, y) in enumerate(city.targets.items()):
         known = ~np.isnan(y)
-        lower, upper = served.lower[known, column], served.upper[known, column]
+        estimates = served.estimates.column(column)
+        lower, upper = estimates.lower[known], estimates.upper[known]
+        adds_up = city.kind(name).adds_up and y[known].sum() > 0
         targets[name] = TargetEvaluation(
             known=int(known.sum()),
             random_folds=compare(served, column),
             spatial_folds=compare(spatial, column) if spatial else None,
             coverage=np.mean((lower <= y[known]) & (y[known] <= upper)),
             interval_width=np.mean(upper - lower),
-            moran=moran(y - served.prediction[:, column], neighbours),
+            total_ratio=estimates.prediction[known].sum() / y[known].sum() if adds_up else None,
+            moran=moran(y - estimates.prediction, neighbours),
         )
     if not city.districts or not any(label is not None for label in city.districts):
         return Evaluation(targets=targets, land_use=None, clusters=None)

@@ -7,7 +7,7 @@ import torch
 from eupas.model.arrays import Ints
 from eupas.model.data.city import City
 from eupas.model.features.fitting import fit_inputs
-from eupas.model.heads.fitting import fit_heads
+from eupas.model.heads.fitting import CrossFit, Target, fit_heads
 from eupas.model.heads.gaussian_process import Heads
 from eupas.model.predictor import Predictor, Weights
 from eupas.model.settings import Settings
@@ -32,28 +32,33 @@ def train(
     encoder, scaler = train_encoder(city, inputs, settings, lambda x: report(_ENCODER_SHARE * x))
     weights = Weights(inputs.groups, inputs.relations, encoder, scaler, Heads({}, {}, {}))
     embedder = Predictor(weights, inputs.regions, inputs.counts)
-    targets = {name: torch.tensor(y, device=device) for name, y in city.targets.items()}
 
-    def cross_fit(folds: Ints) -> tuple[Predictor, HeldOut]:
-        by_name = dict(zip(targets, torch.tensor(folds.T, device=device), strict=True))
-        fitted = fit_heads(embedder, targets, by_name, settings)
-        answer = fitted.clean.targets
-        figures = (x.numpy(force=True) for x in (answer.median, *answer.interval()))
-        return fitted, HeldOut(folds, *figures)
+    def cross_fit(folds: Ints) -> tuple[CrossFit, HeldOut]:
+        targets = {
+            name: Target(
+                torch.tensor(y, device=device), city.kind(name), torch.tensor(fold, device=device)
+            )
+            for (name, y), fold in zip(city.targets.items(), folds.T, strict=True)
+        }
+        fitted = fit_heads(embedder, targets, settings)
+        return fitted, HeldOut(folds, fitted.predictor.clean.targets.estimates())
 
-    predictor, served = cross_fit(random_folds(city))
+    fitted, served = cross_fit(random_folds(city))
     report((1 + _ENCODER_SHARE) / 2)
     spatial = cross_fit(spatial_folds(city))[1] if city.geography else None
-    embeddings = predictor.clean.embedding.numpy(force=True)
+    embeddings = fitted.predictor.clean.embedding.numpy(force=True)
     evaluation = evaluate(city, embeddings, served, spatial)
     report(1.0)
     return Checkpoint(
         city=city,
         settings=settings,
-        predictor=predictor.stored(),
+        predictor=fitted.predictor.stored(),
         embeddings=embeddings,
-        prediction=served.prediction,
-        lower=served.lower,
-        upper=served.upper,
+        estimates=served.estimates,
+        error_directions={
+            name: directions.half().numpy(force=True)
+            for name, directions in fitted.error_directions.items()
+            if city.kind(name).adds_up
+        },
         evaluation=evaluation,
     )

@@ -20,7 +20,7 @@ const LAYERS = {
   predicted: async () => ({
     title: `Predicted ${plain(target())}${edits().length ? ", in your scenario" : ""}`,
     column: "prediction",
-    hint: "What each region's trips and places suggest.",
+    hint: "The expected value: what regions with such a profile record on average.",
     ...(await level(answers.scenario(), (row) => row.prediction)),
   }),
   observed: async () => ({
@@ -29,7 +29,7 @@ const LAYERS = {
     ...(await level(answers.baseline(), (row) => row.observed)),
   }),
   residual: async () => ({
-    title: `${title(target())}: recorded minus predicted`,
+    title: `${title(target())}: recorded minus expected`,
     hint: "Orange regions record more than their profile suggests, and blue ones less.",
     format: signed,
     ...scaled(pluck((await answers.baseline()).rows, residual), diverging),
@@ -58,7 +58,7 @@ const LAYERS = {
   },
   change: async () => ({
     title: `${title(target())}: change in your scenario`,
-    hint: "Orange predictions rise and blue ones fall. An association, not a cause.",
+    hint: "Orange expected values rise and blue ones fall. An association, not a cause.",
     format: signed,
     ...scaled(pluck((await answers.scenario()).rows, (row) => row.change), ripple),
   }),

@@ -64,6 +64,7 @@ function figures(rows) {
     figure("Recorded", "observed"),
     figure("Likely from", "lower"),
     figure("Likely to", "upper"),
-    figure("Predicted", "prediction"),
+    figure("Median", "median"),
+    figure("Expected", "prediction"),
   ];
 }

@@ -31,7 +31,7 @@ def test_reloading_under_load_fails_and_mixes_nothing(
             for response in (api.post("/predict/crime"), scenario(api, 1 + next(scales) / 1e6)):
                 stored = versions[response.headers["X-Checkpoint"]]
                 rows = finished(api, response)["predictions"]
-                crime = stored.prediction[:, stored.city.target_column("crime")]
+                crime = stored.estimates.prediction[:, stored.city.target_column("crime")]
                 for field in ("prediction", "baseline"):
                     np.testing.assert_allclose([row[field] for row in rows], crime, rtol=1e-2)
             seen.add(stored.digest)

@@ -10,13 +10,16 @@ from tests.servers import finished
 
 
 def test_each_layer_shows_its_own_values(page, server, checkpoint):
-    city, prediction = checkpoint.city, checkpoint.prediction[:, 1]
+    city, prediction = checkpoint.city, checkpoint.estimates.prediction[:, 1]
     report = finished(server.http, server.http.post("/robustness/pgd"))
     layers = {
         "Predicted": ("prediction", prediction),
         "Recorded": ("observed", city.targets["checkin"]),
         "Difference": ("residual", city.targets["checkin"] - prediction),
-        "Uncertainty": ("uncertainty", (checkpoint.upper - checkpoint.lower)[:, 1]),
+        "Uncertainty": (
+            "uncertainty",
+            (checkpoint.estimates.upper - checkpoint.estimates.lower)[:, 1],
+        ),
         "Vulnerability": (
             "vulnerability",
             np.abs([*report["tasks"]["checkin"]["shifts"].values()]),
@@ -125,7 +128,7 @@ def test_the_geojson_download_opens_in_geopandas(page, server, checkpoint):
     frame = geopandas.read_file(do.download(page, "Download GeoJSON"))
     assert (frame.crs, tuple(frame.region_id)) == ("EPSG:4326", checkpoint.city.ids)
     assert frame.synthetic.all()
-    np.testing.assert_allclose(frame.prediction, checkpoint.prediction[:, 0])
+    np.testing.assert_allclose(frame.prediction, checkpoint.estimates.prediction[:, 0])
 
 
 def test_five_thousand_regions_need_no_more_elements(page, server):

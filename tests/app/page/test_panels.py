@@ -19,8 +19,8 @@ def test_a_region_shows_its_prediction_drivers_and_likes(page, server, checkpoin
     city = checkpoint.city
     do.visit(page, server)
     do.search(page, city.names[12].upper())
-    assert do.figures(page.locator(".figure")) == roughly([checkpoint.prediction[12, 0]])
-    interval = [checkpoint.lower[12, 0], checkpoint.upper[12, 0]]
+    assert do.figures(page.locator(".figure")) == roughly([checkpoint.estimates.prediction[12, 0]])
+    interval = [checkpoint.estimates.lower[12, 0], checkpoint.estimates.upper[12, 0]]
     assert do.figures(page.get_by_text("Likely between"))[:2] == roughly(interval)
     why = finished(server.http, server.http.get("/regions/12/explanation?target=crime"))
     drivers = [do.figures(bar)[0] for bar in page.locator("section > div > .bars b").all()]

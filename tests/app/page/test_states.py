@@ -87,7 +87,7 @@ def test_behind_a_key_and_through_a_retraining(browser, checkpoint, checkpoint_d
         assert len(do.download_rows(page)) == 60
         assert KEY not in page.url
 
-        digest = save_checkpoint(replace(checkpoint, upper=checkpoint.upper + 1), folder)
+        digest = save_checkpoint(replace(checkpoint, embeddings=checkpoint.embeddings * 2), folder)
         eventually(lambda: server.http.get("/model").json()["checkpoint"] == digest)
         do.search(page, "12")
         page.get_by_role("button", name="Reload").first.click()

@@ -15,7 +15,7 @@ def column(answer, field):
 @pytest.mark.parametrize("target", ["crime", "checkin"])
 def test_an_empty_request_gives_the_stored_predictions(api, checkpoint, target, body):
     answer = api.post(f"/predict/{target}", json=body).json()
-    stored = checkpoint.prediction[:, checkpoint.city.target_column(target)]
+    stored = checkpoint.estimates.prediction[:, checkpoint.city.target_column(target)]
     np.testing.assert_array_equal(column(answer, "prediction"), stored)
     np.testing.assert_array_equal(column(answer, "observed"), checkpoint.city.targets[target])
 
@@ -54,7 +54,7 @@ def test_clusters_are_scored_only_against_reference_districts(api):
 @pytest.mark.parametrize("method", ["fgsm", "pgd", "noise"])
 def test_a_report_starts_from_the_served_predictions(api, method):
     served = api.post("/predict/crime").json()
-    mae = np.abs(np.subtract(column(served, "prediction"), column(served, "observed"))).mean()
+    mae = np.abs(np.subtract(column(served, "median"), column(served, "observed"))).mean()
     report = finished(api, api.post(f"/robustness/{method}", json={"tasks": ["crime"], "steps": 1}))
     assert report["parameters"]["method"] == method
     assert report["tasks"]["crime"]["clean"]["mae"] == pytest.approx(mae, rel=1e-4)

@@ -77,7 +77,7 @@ def test_similar_regions_come_best_first(api):
 def test_an_explanation_adds_up_to_the_served_prediction(api, checkpoint):
     answer = api.get("/regions/17/explanation?target=crime").json()
     total = answer["baseline"] + sum(part["contribution"] for part in answer["contributions"])
-    served = checkpoint.prediction[17, checkpoint.city.target_column("crime")]
+    served = checkpoint.estimates.prediction[17, checkpoint.city.target_column("crime")]
     assert total == pytest.approx(served, rel=1e-3)
 
 

@@ -60,6 +60,7 @@ def test_it_covers_every_route_of_the_schema(client, server, checkpoint):
     assert (
         client.explain("crime", 7).prediction == client.predict("crime", 7).predictions[0].baseline
     )
+    assert client.effects("checkin").effects[0].direction == "up"
     assert client.land_use(4).k == 4
     for kind in (FgsmRequest, PgdRequest, NoiseRequest):
         assert client.robustness(kind(**quick), on_job=jobs.append).parameters == kind(**quick)
@@ -114,7 +115,7 @@ def test_lists_are_read_to_their_last_page(client, checkpoint, monkeypatch):
 
 def test_data_frames(client, checkpoint):
     predictions = to_frame(client.predict("checkin"))
-    np.testing.assert_allclose(predictions.prediction, checkpoint.prediction[:, 1])
+    np.testing.assert_allclose(predictions.prediction, checkpoint.estimates.prediction[:, 1])
     joined = predictions.join(to_frame(client.land_use(3))).join(to_frame(client.regions()))
     assert joined.cluster.nunique() == 3
     assert (joined["observed.checkin"] == joined.observed).all()

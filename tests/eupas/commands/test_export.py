@@ -37,8 +37,10 @@ def test_geopandas_reads_back_every_answer(odd, tmp_path, extension):
     assert shapely.hausdorff_distance(frame.geometry.values, odd.city.geography.shapes).max() < 1e-9
     np.testing.assert_array_equal(frame.cluster, cluster(odd.embeddings, odd.city, 4))
     np.testing.assert_array_equal(frame.crime_observed, odd.city.targets["crime"])
-    for figure in ("prediction", "lower", "upper"):
-        np.testing.assert_allclose(frame[f"checkin_{figure}"], getattr(odd, figure)[:, 1], 1e-6)
+    for figure in ("prediction", "median", "lower", "upper", "extrapolated"):
+        np.testing.assert_allclose(
+            frame[f"checkin_{figure}"], getattr(odd.estimates, figure)[:, 1], 1e-6
+        )
     np.testing.assert_allclose(frame.filter(like="embedding_"), odd.embeddings, atol=1e-6)
 
 

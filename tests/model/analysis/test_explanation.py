@@ -25,7 +25,7 @@ class Additive(Formula):
 @pytest.mark.parametrize("row", [0, 12, 41])
 def test_parts_add_up_to_the_difference_from_the_baseline(checkpoint, predictor, row):
     answer = explain(checkpoint, predictor, ExplanationRequest(region_id=row, target="checkin"))
-    assert answer.prediction == checkpoint.prediction[row, 1]
+    assert answer.prediction == checkpoint.estimates.prediction[row, 1]
     for parts in (answer.contributions, answer.tables):
         total = sum(part.contribution for part in parts)
         assert total == pytest.approx(answer.prediction - answer.baseline)

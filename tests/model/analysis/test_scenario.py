@@ -29,8 +29,8 @@ def ask(checkpoint, predictor):
 
 def test_an_empty_scenario_is_the_stored_baseline(ask, checkpoint):
     stored = predict(checkpoint, PredictRequest(target="crime")).predictions
-    assert [p.prediction for p in stored] == checkpoint.prediction[:, 0].tolist()
-    assert [p.upper for p in stored] == checkpoint.upper[:, 0].tolist()
+    assert [p.prediction for p in stored] == checkpoint.estimates.prediction[:, 0].tolist()
+    assert [p.upper for p in stored] == checkpoint.estimates.upper[:, 0].tolist()
     for answer in (ask(), ask(BARS | {"add": 0}, {"region_id": 3, "table": "trips", "scale": 1})):
         assert answer.predictions == stored
         assert not answer.neighbours and not answer.flags
@@ -51,9 +51,9 @@ def test_a_scenario_is_the_prediction_on_the_edited_city(ask, checkpoint, predic
     )
     first, second = answer.predictions
     assert (first.region_id, second.region_id) == ("12", "3")
-    assert first.baseline == checkpoint.prediction[12, 0]
+    assert first.baseline == checkpoint.estimates.prediction[12, 0]
     assert first.change == first.prediction - first.baseline > 0
-    figures = [float(x[12, 0]) for x in (expected.median, *expected.interval())]
+    figures = [float(x[12, 0]) for x in (expected.mean, *expected.interval)]
     assert [first.prediction, first.lower, first.upper] == pytest.approx(figures, 1e-4)
     moved = [abs(p.change) for p in answer.neighbours]
     assert moved and moved == sorted(moved, reverse=True)
@@ -88,6 +88,16 @@ def test_inputs_far_outside_the_city_are_flagged(ask):
     assert [flag.category for flag in emptied] == ["departures", "arrivals"]
 
 
+def test_a_scenario_that_leaves_the_range_is_extrapolated_bounded_and_unsure(ask, city):
+    near, far = (
+        ask({"region_id": 12, "table": "trips", "scale": scale}, region_ids=[12]).predictions[0]
+        for scale in (1.1, 1000)
+    )
+    assert far.extrapolated and not near.extrapolated
+    assert far.upper / far.lower > 2 * near.upper / near.lower
+    assert far.prediction < 3 * city.targets["crime"].max()
+
+
 def test_removing_too_many_stops_at_zero(ask):
     answer = ask(BARS | {"add": -5000})
     assert answer.predictions == ask(BARS | {"scale": 0}).predictions
@@ -118,8 +128,12 @@ def test_any_scenario_gives_an_interval_and_leaves_the_model_alone(ask, predicto
 
 
 def test_outliers_lie_outside_their_interval_furthest_first(checkpoint, city):
-    crime = checkpoint.prediction[:, 0].astype(np.float64)
-    crime[[4, 9, 20]] = checkpoint.upper[4, 0] + 1, checkpoint.lower[9, 0] - 5, np.nan
+    crime = checkpoint.estimates.prediction[:, 0].astype(np.float64)
+    crime[[4, 9, 20]] = (
+        checkpoint.estimates.upper[4, 0] + 1,
+        checkpoint.estimates.lower[9, 0] - 5,
+        np.nan,
+    )
     changed = replace(checkpoint, city=replace(city, targets={**city.targets, "crime": crime}))
     assert [p.region_id for p in outliers(changed, "crime").predictions] == ["9", "4"]
     (unknown,) = predict(changed, PredictRequest(target="crime", region_ids=[20])).predictions

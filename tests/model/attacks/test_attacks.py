@@ -64,7 +64,8 @@ def test_epsilon_zero_reproduces_the_served_figures(checkpoint, predictor, city,
         assert task.attacked == task.clean == task.curve[0].metrics
         assert not any(task.shifts.values()) and not task.most_moved
         assert not task.gradients_misleading
-    assert tasks["crime"].clean == score(city.targets["crime"], checkpoint.prediction[:, 0])
+    stored = checkpoint.of_target("crime")
+    assert tasks["crime"].clean == score(city.targets["crime"], stored.prediction, stored.median)
     served = agreement(city.districts, cluster(checkpoint.embeddings, city))
     assert tasks["land_use"].clean.nmi == pytest.approx(served.nmi)
 
@@ -103,7 +104,9 @@ def test_the_attacked_counts_give_the_reported_figure(checkpoint, predictor, cit
             assert score(city.targets[name], predicted).mae == pytest.approx(
                 task.attacked.mae, 1e-4
             )
-            shifts = predicted - checkpoint.prediction[:, column]
+            shifts = (
+                answer.targets.mean[:, column].numpy() - checkpoint.estimates.prediction[:, column]
+            )
             assert list(task.shifts.values()) == pytest.approx(shifts, abs=0.05)
         else:
             labels = cluster(answer.embedding.numpy(), city, 5)
@@ -124,9 +127,11 @@ def test_no_scenario_within_the_budget_beats_pgd(checkpoint, predictor, city):
             for c, (table, category) in enumerate(cells)
         ]
         answer = simulate(checkpoint, predictor, PredictRequest(target="crime", scenario=scenario))
-        return abs(np.array([p.prediction for p in answer.predictions]) - observed)
+        return abs(np.array([p.median for p in answer.predictions]) - observed)
 
-    sides = np.sign(checkpoint.prediction[:, 0] - observed)[:, None].repeat(len(cells), axis=1)
+    sides = np.sign(checkpoint.estimates.median[:, 0] - observed)[:, None].repeat(
+        len(cells), axis=1
+    )
     reached = errors(sides)
     for c in rng.permutation(len(cells)):
         flipped = sides.copy()

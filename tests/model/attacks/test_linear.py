@@ -30,10 +30,7 @@ class Linear(Formula):
 def linear_model(checkpoint, predictor, masked=False):
     model = Linear(predictor.counts, masked)
     answer = model(model.counts)
-    arrays = {
-        "embeddings": answer.embedding.numpy(),
-        "prediction": answer.targets.median.numpy(),
-    }
+    arrays = {"embeddings": answer.embedding.numpy(), "estimates": answer.targets.estimates()}
     return replace(checkpoint, **arrays), model
 
 

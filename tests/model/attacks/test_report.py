@@ -57,7 +57,9 @@ def test_unknown_values_are_left_out_of_the_error(checkpoint, predictor, city):
     crime = np.where(np.arange(len(city)) % 2, np.nan, city.targets["crime"])
     partial = replace(checkpoint, city=replace(city, targets={**city.targets, "crime": crime}))
     task = report(partial, predictor, PgdRequest(tasks=["crime"])).tasks["crime"]
-    assert task.clean.mae == pytest.approx(np.nanmean(abs(checkpoint.prediction[:, 0] - crime)))
+    assert task.clean.mae == pytest.approx(
+        np.nanmean(abs(checkpoint.estimates.median[:, 0] - crime))
+    )
     assert task.attacked.mae > task.clean.mae and task.source == "gradient"
 
 
@@ -125,7 +127,7 @@ def test_a_push_goes_further_than_scaling_the_region(checkpoint, predictor, city
     found = push(checkpoint, predictor, PushRequest(region_id=7, targets=["crime"])).targets[
         "crime"
     ]
-    assert found.prediction == checkpoint.prediction[7, 0]
+    assert found.prediction == checkpoint.estimates.prediction[7, 0]
     for scale in (0.9, 1.1):
         edits = [Edit(region_id=7, table=name, scale=scale) for name in ("trips", *city.tables)]
         request = PredictRequest(target="crime", region_ids=[7], scenario=edits)

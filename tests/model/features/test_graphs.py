@@ -54,6 +54,6 @@ def test_sparse_products_give_the_dense_answer_and_gradient(predictor, monkeypat
 
     dense = run()
     monkeypatch.setattr("eupas.model.features.sparse.DENSE_REGIONS", 0)
-    monkeypatch.setattr("eupas.model.heads.gaussian_process._BLOCK", 16)
+    monkeypatch.setattr("eupas.model.heads.gaussian_process.BLOCK", 16)
     for found, expected in zip(run(), dense, strict=True):
         assert found.detach() == pytest.approx(expected.detach(), rel=1e-3, abs=1e-4)

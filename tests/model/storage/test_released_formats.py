@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 from eupas.app.catalog import Catalog
+from eupas.model.analysis.predictions import predict
 from eupas.model.analysis.scenario import simulate
 from eupas.model.errors import EupasError
 from eupas.model.predictor import Predictor
@@ -67,9 +68,16 @@ def test_the_model_still_computes_the_answers_that_it_stored(load, name):
     for embeddings in (answer.embedding, checkpoint.embeddings):
         np.testing.assert_allclose(embeddings, released["embeddings"], atol=1e-3)
     expected = [released[figure] for figure in ("prediction", "lower", "upper")]
-    found = [answer.targets.median, *answer.targets.interval()]
-    np.testing.assert_allclose(found, expected, 1e-3)
-    np.testing.assert_equal([checkpoint.prediction, checkpoint.lower, checkpoint.upper], expected)
+    stored, computed = checkpoint.estimates, answer.targets.estimates()
+    np.testing.assert_equal([stored.median, stored.lower, stored.upper], expected)
+    for figure, values in vars(stored).items():
+        np.testing.assert_allclose(getattr(computed, figure), values, 1e-3, err_msg=figure)
+
+
+def test_the_prediction_is_the_expected_value_and_has_no_total(load):
+    answer = predict(load("sampled"), PredictRequest(target="crime.2024"))
+    assert all(row.prediction > row.median for row in answer.predictions)
+    assert answer.total is None
 
 
 @pytest.mark.parametrize("name", SCENARIOS)
@@ -77,9 +85,17 @@ def test_a_scenario_gets_the_answer_that_it_got(load, name):
     checkpoint = load(name)
     predictor = Predictor.restore(checkpoint, CPU)
     for case in SCENARIOS[name]:
-        rows = simulate(checkpoint, predictor, PredictRequest(**case["request"])).predictions
+        request = PredictRequest(**case["request"])
+        rows = simulate(checkpoint, predictor, request).predictions
+        before = predict(checkpoint, request).predictions
+        found = {
+            "prediction": [row.median for row in rows],
+            "lower": [row.lower for row in rows],
+            "upper": [row.upper for row in rows],
+            "change": [row.median - old.median for row, old in zip(rows, before, strict=True)],
+        }
         for figure, expected in case["answer"].items():
-            assert [getattr(row, figure) for row in rows] == pytest.approx(expected, 1e-3, 1e-3)
+            assert found[figure] == pytest.approx(expected, 1e-3, 1e-3)
 
 
 def test_opening_changes_no_file_and_causes_no_reload(tmp_path):

@@ -66,3 +66,15 @@ def test_morans_i_of_known_patterns():
         > 0.05
     )
     assert moran(np.ones(5), chain(5)) is None
+
+
+@pytest.mark.parametrize("regions", [77, 300, 2100])
+@pytest.mark.parametrize("skewed", [False, True])
+def test_the_moran_test_rejects_one_time_in_twenty_though_downtown_errs_most(regions, skewed):
+    city, rng = generate_city(regions), np.random.default_rng(0)
+    near, km = neighbour_matrix(city), np.linalg.norm(city.geography.centres, axis=1)
+    spread = np.exp(-5 * km / km.max())
+    errors = rng.gamma(3, 1, (300, regions)) - 3 if skewed else rng.normal(size=(300, regions))
+    rejected = [moran(spread * e, near).p_value <= 0.05 for e in errors]
+    assert 0.02 <= np.mean(rejected) <= 0.08
+    assert moran(spread * (errors[0] + near @ errors[0]), near).p_value <= 0.05

@@ -1,12 +1,19 @@
 """The default model on the real cities, for one seed. The benchmark takes five."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
 
+from benchmarks.calibration import holds, with_a_block_hidden
 from benchmarks.embeddings import regress
+from benchmarks.real_cities import new_york
+from eupas.model.analysis.predictions import predict
 from eupas.model.analysis.scores import score
 from eupas.model.attacks.report import report
 from eupas.model.predictor import Predictor
+from eupas.model.schemas.prediction import PredictRequest
 from eupas.model.schemas.robustness import PgdRequest
 from eupas.model.settings import settings_for
 from eupas.model.storage.checkpoint import load_checkpoint
@@ -32,14 +39,15 @@ def trained(manhattan_dir):
 def test_served_predictions_and_intervals(trained, name):
     checkpoint = trained[name]
     for column, target in enumerate(checkpoint.evaluation.targets.values()):
-        prediction = checkpoint.prediction[:, column]
+        prediction = checkpoint.estimates.median[:, column]
         mae = np.abs(prediction - checkpoint.city.observed[:, column]).mean()
         assert mae == pytest.approx(target.random_folds.model.mae)
         assert mae <= GOALS[name][column]
         assert mae < target.random_folds.ridge.mae
         assert 0.85 <= target.coverage <= 0.96 + 0.5 / len(prediction)
-        width = (checkpoint.upper - checkpoint.lower)[:, column]
-        assert np.corrcoef(width, prediction)[0, 1] > 0.8
+        width = (checkpoint.estimates.upper - checkpoint.estimates.lower)[:, column]
+        usual = ~checkpoint.estimates.extrapolated[:, column]
+        assert np.corrcoef(width[usual], prediction[usual])[0, 1] > 0.8
 
 
 def test_the_embedding_alone_beats_the_paper_under_its_own_regression(trained):
@@ -68,3 +76,36 @@ def test_the_approximations_for_large_cities_cost_under_three_percent(trained, m
     sampled = train(manhattan, settings_for(exact_regions=179), CPU).evaluation.targets
     for name, exact in trained["manhattan"].evaluation.targets.items():
         assert sampled[name].random_folds.model.mae < 1.03 * exact.random_folds.model.mae
+
+
+def test_totals_add_up_and_their_intervals_hold(trained):
+    york = train(new_york(needs.shared("samples/nyc")), settings_for(), CPU)
+    totals = [
+        predict(checkpoint, PredictRequest(target=target)).total
+        for checkpoint in (*trained.values(), york)
+        for target in checkpoint.city.targets
+    ]
+    assert np.mean([t.prediction / t.observed for t in totals]) == pytest.approx(1, abs=0.03)
+    assert sum(t.lower <= t.observed <= t.upper for t in totals) >= 5
+    assert np.median([(t.upper - t.lower) / t.observed for t in totals]) < 0.2
+
+
+def test_a_part_of_chicago_with_no_records(trained):
+    whole = trained["chicago"]
+    crime = whole.evaluation.targets["crime"].spatial_folds
+    assert crime.model.mae < crime.ridge.mae
+    hidden = with_a_block_hidden(whole.city)
+    for name in whole.city.targets:
+        covered = [holds(model, name, row) for model, rows in hidden for row in rows[:, None]]
+        assert 0.86 <= np.mean(covered) <= 0.96
+
+
+def test_an_airport_is_flagged_and_its_interval_holds(trained):
+    city = trained["chicago"].city
+    airport, trips = np.arange(len(city)) == city.row("76"), city.trips.toarray()
+    trips[airport[:, None] | airport] *= 100
+    found = train(replace(city, trips=csr_array(trips)), settings_for(), CPU).of_target("crime")
+    assert found.extrapolated[airport] and found.extrapolated.mean() <= 0.1
+    assert found.lower[airport] <= city.targets["crime"][airport] <= found.upper[airport]
+    assert found.prediction[airport] < city.targets["crime"].max()
+    assert np.abs(found.median - city.targets["crime"])[~airport].mean() < 70

@@ -43,9 +43,11 @@ def test_a_known_value_reaches_no_embedding_nor_its_own_prediction(small, value,
     changed = replace(small, targets={"crime": crime}, districts=tuple("abc" * 10))
     before, after = (quick(city, exact_regions=exact) for city in (small, changed))
     np.testing.assert_array_equal(after.embeddings, before.embeddings)
-    for name in ("prediction", "lower", "upper"):
-        assert getattr(after, name)[7] == pytest.approx(getattr(before, name)[7], rel=1e-9)
-    assert not np.allclose(after.prediction, before.prediction)
+    for name in ("prediction", "median", "lower", "upper"):
+        assert getattr(after.estimates, name)[7] == pytest.approx(
+            getattr(before.estimates, name)[7], rel=1e-9
+        )
+    assert not np.allclose(after.estimates.prediction, before.estimates.prediction)
 
 
 def test_every_model_differs_and_is_served_by_the_same_path(small):
@@ -53,7 +55,7 @@ def test_every_model_differs_and_is_served_by_the_same_path(small):
     for model in MODELS:
         checkpoint = quick(small, model, epochs=2)
         predictor = Predictor.restore(checkpoint, CPU)
-        np.testing.assert_allclose(predictor.clean.targets.median, checkpoint.prediction)
+        np.testing.assert_allclose(predictor.clean.targets.mean, checkpoint.estimates.prediction)
         seen.add(checkpoint.embeddings.tobytes())
     assert len(seen) == len(MODELS)
 
@@ -66,8 +68,8 @@ def test_divergence_is_an_error(small):
 def test_unknown_and_negative_values_are_predicted(city):
     truth = city.targets["checkin"] - 500
     checkpoint = quick(replace(city, targets={"net": np.where(np.arange(60) % 3, truth, np.nan)}))
-    assert np.corrcoef(checkpoint.prediction[::3, 0], truth[::3])[0, 1] > 0.8
-    assert checkpoint.prediction.min() < 0
+    assert np.corrcoef(checkpoint.estimates.prediction[::3, 0], truth[::3])[0, 1] > 0.8
+    assert checkpoint.estimates.prediction.min() < 0
     assert checkpoint.evaluation.targets["net"].known == 40
 
 
@@ -101,10 +103,10 @@ def test_sparse_wide_tiny_or_huge_counts_give_finite_answers(n, categories, fill
     )
     checkpoint = quick(city, exact_regions=exact)
     assert np.isfinite(checkpoint.embeddings).all()
-    assert (checkpoint.lower >= 0).all()
-    assert (checkpoint.lower <= checkpoint.prediction).all()
-    assert (checkpoint.prediction <= checkpoint.upper).all()
-    assert checkpoint.prediction.max() < 100 * target.max()
+    assert (checkpoint.estimates.lower >= 0).all()
+    assert (checkpoint.estimates.lower <= checkpoint.estimates.prediction).all()
+    assert (checkpoint.estimates.prediction <= checkpoint.estimates.upper).all()
+    assert checkpoint.estimates.prediction.max() < 100 * target.max()
 
 
 def test_the_defence_also_helps_a_head_with_many_regions():

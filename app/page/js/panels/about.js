@@ -51,7 +51,8 @@ function comparison(scores) {
 
 const accuracy = ({ random_folds, spatial_folds, coverage }) => [
   comparison(random_folds),
-  h("p.hint", "Measured on hidden values. A lower error is better, and an R² of 1 is perfect. " +
+  h("p.hint", "Measured on hidden values. The error is the median's, and lower is better. " +
+    "R² is the expected value's, and 1 is perfect. " +
     `The likely range aims to hold 90% of recorded values, and holds ${percent(coverage)}.`),
   spatial_folds && more("A harder test: whole areas hidden", comparison(spatial_folds)),
 ];

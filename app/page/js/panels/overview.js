@@ -14,9 +14,18 @@ export const overview = () => [
       h("b", "Pick a region"), " to see its prediction, learn what lies behind it, and try a " +
       "what-if.")),
   outcome,
-  section("Highest predicted", later(highest)),
+  later(total),
+  section("Highest expected", later(highest)),
   section("Surprises", later(surprises)),
 ];
+
+async function total() {
+  const { total } = await answers.baseline();
+  return total && h("div.total",
+    h("p.figure", number(total.prediction), " ", h("small", "expected in all")),
+    h("p.hint", `Likely between ${number(total.lower)} and ${number(total.upper)}`,
+      total.observed != null && `. Recorded: ${number(total.observed)}`));
+}
 
 async function highest() {
   const { predictions } = await answers.baseline();

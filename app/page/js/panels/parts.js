@@ -8,6 +8,8 @@ import { signed } from "../words.js";
 
 export const LISTED = 5;
 
+export const EXTRAPOLATED = "This is an extrapolation: the model has learnt from no region like it.";
+
 /** Regions that open on a click. `detail` gives what follows each name. */
 export const regionList = (rows, detail) =>
   h("ul.list", { onpointerleave: () => highlight(null) }, rows.slice(0, LISTED).map((row) => {

@@ -6,9 +6,9 @@ import { h, section } from "../dom.js";
 import { later } from "../loading.js";
 import { mapped } from "../stage.js";
 import { select } from "../view.js";
-import { capital, category, number, plain, title } from "../words.js";
+import { capital, category, number, plain, signed, title } from "../words.js";
 import { profile } from "./clusters.js";
-import { LISTED, bars, more, regionList } from "./parts.js";
+import { EXTRAPOLATED, LISTED, bars, more, regionList } from "./parts.js";
 import { scenarioEditor } from "./scenario.js";
 
 export function region(id, clustered) {
@@ -23,20 +23,22 @@ export function region(id, clustered) {
 }
 
 async function prediction(id) {
-  const { prediction, lower, upper, observed } = (await answers.baseline()).rows.get(id);
+  const { prediction, median, lower, upper, observed, extrapolated } =
+    (await answers.baseline()).rows.get(id);
   const low = Math.min(0, lower, observed ?? 0);
   const span = 1.08 * (Math.max(upper, observed ?? upper) - low) || 1;
   const at = (value) => `${(100 * (value - low)) / span}%`;
   const verdict = observed > upper ? "above" : observed < lower ? "below" : "within";
   return [
-    h("p.figure", number(prediction), " ", h("small", `predicted ${plain(target())}`)),
+    h("p.figure", number(prediction), " ", h("small", `expected ${plain(target())}`)),
+    extrapolated && h("p.caution", EXTRAPOLATED),
     h("div.track.interval",
       h("i.band", { style: { left: at(lower), width: at(low + upper - lower) } }),
       h("i.mark.predicted", { style: { left: at(prediction) } }),
       observed != null && h("i.mark.recorded", { style: { left: at(observed) } })),
     h("div.hint",
       h("p", h("i.swatch.band"), "Likely between ", h("b", number(lower)), " and ",
-        h("b", number(upper)), ", 9 times in 10"),
+        h("b", number(upper)), `, 9 times in 10. The median is ${number(median)}`),
       h("p", h("i.swatch.recorded"), observed == null
         ? "No value is recorded here"
         : ["Recorded ", h("b", number(observed)), `, ${verdict} that range`])),
@@ -50,7 +52,7 @@ async function cluster(id) {
 }
 
 async function drivers(id) {
-  const { baseline, prediction, contributions, tables, baseline_description } =
+  const { baseline, prediction, contributions, tables, baseline_description, unexplained } =
     await answers.explanation(id);
   const parts = contributions.map((part) => ({
     label: capital(category(part.table, part.category)),
@@ -63,9 +65,11 @@ async function drivers(id) {
   }
   const byTable = tables.map((part) => ({ label: title(part.table), value: part.contribution }));
   return [
-    h("p.hint", `With average trips and places, the prediction here would be ${number(baseline)}` +
-      `. These differences take it to ${number(prediction)}.`),
+    h("p.hint", `With average trips and places, the expected value here would be ` +
+      `${number(baseline)}. These differences take it to ${number(prediction)}.`),
     bars(parts),
+    unexplained != null && h("p.hint", `Left unexplained: ${signed(unexplained)}, the gap from there ` +
+      "to the recorded value."),
     more("By kind of data", bars(byTable), h("p.hint", `Baseline: ${baseline_description}`)),
   ];
 }

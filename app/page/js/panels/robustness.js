@@ -74,7 +74,9 @@ function found(report) {
   const download = () => save(`${report.parameters.method}.json`, JSON.stringify(report, null, 1));
   return [
     section(name(main), damage(main)),
-    section("Most vulnerable regions", regionList(main.most_moved, (row) => [
+    section("Most vulnerable regions",
+      main.target && h("p.hint", "Their expected values, before and after."),
+      regionList(main.most_moved, (row) => [
       h("span.hint", `${main.target ? "" : "cluster "}${number(row.clean)} → ` +
         number(row.attacked)),
       shift(row.shift),

@@ -6,7 +6,7 @@ import { field, form, h, options, put, section } from "../dom.js";
 import { later } from "../loading.js";
 import { change, edits, view } from "../view.js";
 import { capital, category, number, percent, title } from "../words.js";
-import { more, regionList, shift } from "./parts.js";
+import { EXTRAPOLATED, more, regionList, shift } from "./parts.js";
 
 const ACTIONS = {
   add: ["Add", (amount) => ({ add: amount })],
@@ -84,8 +84,9 @@ async function result(id, list) {
     own && h("div",
       h("p.figure", `${number(own.baseline)} → ${number(own.prediction)} `,
         h("small", shift(own.change))),
-      h("p.hint", `Likely between ${number(own.lower)} and ${number(own.upper)}`)),
+      h("p.hint", `The expected value. Likely between ${number(own.lower)} and ${number(own.upper)}`)),
     edited.size > 0 && moved([...edited].map((other) => rows.get(other))),
+    own?.extrapolated && !flags.length && h("p.caution", EXTRAPOLATED),
     flags.slice(0, 3).map(({ message }) => h("p.caution", message)),
     neighbours.length > 0 && more("Other regions that moved", moved(neighbours)),
     h("p.hint", note),
