@@ -82,7 +82,7 @@ def write(folder: Path, kind: Kind, contents: Contents) -> str:
             format="eupas-city" if kind == "city" else "eupas-checkpoint",
             format_version=contents.version,
             meta=_stage(staging, "meta-{}.json", json.dumps(contents.meta, indent=1).encode()),
-            arrays=_stage(staging, "arrays-{}.safetensors", safetensors.numpy.save(arrays)),
+            arrays=_stage_arrays(staging, arrays),
         )
         _write_durably(staging / MANIFEST, manifest.model_dump_json(indent=1).encode())
         names = [manifest.meta.name, manifest.arrays.name]
@@ -151,6 +151,24 @@ def _stage(staging: Path, pattern: str, data: bytes) -> _File:
     checksum = _sha256(data)
     file = _File(name=pattern.format(checksum[:12]), sha256=checksum)
     _write_durably(staging / file.name, data)
+    return file
+
+
+def _stage_arrays(staging: Path, arrays: dict[str, Array]) -> _File:
+    """Straight to disk, since the file's bytes would be one more copy of every array."""
+    path = staging / "arrays"
+    path.touch()
+    mode = path.stat().st_mode
+    try:
+        safetensors.numpy.save_file(arrays, path)
+    except safetensors.SafetensorError as error:
+        raise OSError(str(error)) from None
+    path.chmod(mode)  # The library writes a file that only its owner can read.
+    with path.open("r+b") as written:
+        checksum = hashlib.file_digest(written, "sha256").hexdigest()
+        os.fsync(written.fileno())
+    file = _File(name=f"arrays-{checksum[:12]}.safetensors", sha256=checksum)
+    path.rename(staging / file.name)
     return file
 
 
