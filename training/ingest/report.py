@@ -12,13 +12,14 @@ class Repeated(BaseModel, frozen=True):
 
 
 class InputReport(BaseModel, frozen=True):
-    """`placed`, `missing`, `outside` and `filtered` add up to `rows`."""
+    """`placed`, `missing`, `outside`, `filtered` and `repeated` add up to `rows`."""
 
     rows: int
     placed: int
     missing: int
     outside: int
     filtered: int | None = None
+    repeated: int | None = None
     files: list[str]
     unmatched: list[Repeated]
     notes: list[str]
@@ -47,8 +48,12 @@ class Report(BaseModel, frozen=True):
             if ids:
                 yield f"  {len(ids):,} {label}: {listed(ids)}"
         yield from (f"  {note}" for note in self.notes)
+        if not self.inputs:
+            return
         width = max(map(len, self.inputs))
-        parts = ("rows", "placed", "missing", "outside", "filtered")
+        parts = ["rows", "placed", "missing", "outside", "filtered"]
+        if any(entry.repeated is not None for entry in self.inputs.values()):
+            parts.append("repeated")
         yield ""
         yield " " * width + "".join(f"{part:>13}" for part in parts)
         for name, entry in self.inputs.items():

@@ -23,14 +23,16 @@ from pyproj import CRS
 from pyproj.exceptions import CRSError
 
 from eupas.model.data.city import TRIPS, TargetKind
+from eupas.model.data.history import Period
 from eupas.model.errors import suggest
 
-from .parsing.text import clean
+from .parsing.text import bare, clean
 from .readers.sheet import GEOMETRY
 from .sources.source import Source
 from .spatial.crs import proj_offline
 
 DISTRICTS = "districts"
+_NAMED_SECTIONS = ("tables", "attributes", "targets")
 
 
 def _known_crs(text: str) -> str:
@@ -73,6 +75,7 @@ def _bound(value: Any, info: ValidationInfo) -> Source:
 Crs = Annotated[str, AfterValidator(_known_crs)]
 _MayBeBlank = Annotated[str, Field(min_length=0), BeforeValidator(clean)]
 Values = Annotated[tuple[_MayBeBlank, ...], BeforeValidator(_listed)]
+Columns = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 Name = Annotated[str, Field(pattern=r"^\w[\w .-]*$")]
 
 
@@ -90,6 +93,8 @@ class _Section(BaseModel):
             return cls._expand(data)
         keys = [field.alias or name for name, field in cls.model_fields.items()]
         for key in data:
+            if key == "period" and key not in keys:
+                raise ValueError("`period` goes at the top of the file, before any section.")
             if key not in keys:
                 raise ValueError(f"Unknown key {key!r}. {suggest(key, keys)}")
         return data
@@ -181,19 +186,29 @@ class RegionsSpec(InputSpec):
     geometry: str | None = None
     crs: Crs | None = None
     h3: Annotated[int, Field(ge=0, le=15)] | None = None
+    grid: Annotated[StrictFloat, Field(ge=1, le=100_000)] | None = None
 
     @model_validator(mode="after")
     def _named(self) -> Self:
-        if not (self.id or self.name) and self.h3 is None:
-            raise ValueError("Give `id`, the column that tells regions apart, or `h3`.")
+        if self.grid and self.h3 is not None:
+            raise ValueError("Give `grid` for squares or `h3` for hexagons, not both.")
+        if not (self.id or self.name or self.grid) and self.h3 is None:
+            raise ValueError(
+                "Give `id`, the column that tells the areas apart, or cut them into cells with "
+                "`grid` or `h3`."
+            )
         return self
+
+
+class ZonedSpec(InputSpec):
+    zones: RegionsSpec | None = None
 
 
 class Matrix(_Section):
     rows: Literal["origins", "destinations"]
 
 
-class TripsSpec(InputSpec):
+class TripsSpec(ZonedSpec):
     origin: Place | None = None
     destination: Place | None = None
     count: str | None = None
@@ -208,12 +223,30 @@ class TripsSpec(InputSpec):
         return self
 
 
-class _Placed(InputSpec):
+class PlacedSpec(ZonedSpec):
     place: Place = Place(geometry=GEOMETRY)
+
+
+class AttributesSpec(PlacedSpec):
+    values: Columns = ()
+    totals: Columns = ()
+
+    @model_validator(mode="after")
+    def _each_once(self) -> Self:
+        columns = [*self.values, *self.totals]
+        if not columns:
+            raise ValueError("Give `values` (such as a median) or `totals` (such as population).")
+        for column in columns:
+            if columns.count(column) > 1:
+                raise ValueError(f"{column!r} is listed twice among `values` and `totals`.")
+        return self
+
+
+class _Counted(PlacedSpec):
     count: str | None = None
 
 
-class TableSpec(_Placed):
+class TableSpec(_Counted):
     category: str | None = None
     categories: Values = ()
 
@@ -224,7 +257,7 @@ class TableSpec(_Placed):
         return self
 
 
-class DistrictsSpec(_Placed):
+class DistrictsSpec(_Counted):
     label: str
 
 
@@ -235,8 +268,22 @@ Covers = Annotated[
 """Regions by id or name, or a filter on the rows of the regions file."""
 
 
-class TargetSpec(_Placed):
+class Time(_Section):
+    """The column that says when a row happened."""
+
+    column: str
+    format: str | None = None
+
+    @classmethod
+    def _expand(cls, shorthand: Any) -> Any:
+        return {"column": shorthand}
+
+
+class TargetSpec(_Counted):
     value: str | None = None
+    split: str | None = None
+    distinct: Columns = ()
+    time: Time | None = None
     covers: Covers | None = None
     adds_up: bool | None = None
     range: tuple[float, float] | None = None
@@ -245,9 +292,27 @@ class TargetSpec(_Placed):
     def _one_form(self) -> Self:
         if self.value and self.count:
             raise ValueError("Give `value` (one row per region) or `count` (summed), not both.")
+        if self.value and (self.time or self.distinct):
+            raise ValueError(
+                "`time` and `distinct` are for events, and `value` is one figure for each region. "
+                "If the column holds numbers of events, give it as `count`."
+            )
         if self.range and not self.range[0] < self.range[1]:
             raise ValueError("Write `range` as the least and then the most, like [0, 100].")
         return self
+
+    @model_validator(mode="before")
+    @classmethod
+    def _one_date_format(cls, data: Any) -> Any:
+        """A `format` given for `time` or for `where` on its column serves both."""
+        try:
+            time = Time.model_validate(data["time"])
+            [key] = [key for key in data["where"] if bare(key) == bare(time.column)]
+            pattern = {"format": time.format or data["where"][key]["format"]}
+            where = {**data["where"], key: {**pattern, **data["where"][key]}}
+        except (KeyError, TypeError, ValueError):
+            return data
+        return {**data, "where": where, "time": {"column": time.column, **pattern}}
 
     @property
     def kind(self) -> TargetKind:
@@ -258,19 +323,38 @@ class TargetSpec(_Placed):
 class CitySpec(_Section):
     name: str = "city"
     credit: _MayBeBlank = ""
+    period: Period = "month"
     regions: RegionsSpec
-    trips: TripsSpec
-    tables: Annotated[dict[Name, TableSpec], Field(min_length=1)]
+    trips: TripsSpec | None = None
+    tables: dict[Name, TableSpec] = {}
+    attributes: dict[Name, AttributesSpec] = {}
     targets: dict[Name, TargetSpec] = {}
     districts: DistrictsSpec | None = None
 
     @model_validator(mode="after")
     def _distinct_names(self) -> Self:
-        names = [TRIPS, *self.tables, *self.targets, *([DISTRICTS] if self.districts else [])]
+        names = [TRIPS, *self.tables, *self.attributes, *self.targets]
+        names += [DISTRICTS] if self.districts else []
         for name in names:
             if names.count(name) > 1:
-                raise ValueError(f"Two inputs are named {name!r}. Rename a table or target.")
+                raise ValueError(f"Two inputs are named {name!r}. Rename a section.")
         return self
+
+    @property
+    def inputs(self) -> dict[str, ZonedSpec]:
+        """Every section but the regions."""
+        named = {TRIPS: self.trips, **self.tables, **self.attributes, **self.targets}
+        if self.districts:
+            named[DISTRICTS] = self.districts
+        return {name: section for name, section in named.items() if section}
+
+    def with_where(self, name: str, where: dict[str, Condition]) -> Self:
+        """A copy in which one input has another filter."""
+        section = self.inputs[name].model_copy(update={"where": where})
+        for kind in _NAMED_SECTIONS:
+            if name in (sections := getattr(self, kind)):
+                return self.model_copy(update={kind: {**sections, name: section}})
+        return self.model_copy(update={name: section})
 
 
 def explain(error: ValidationError) -> str:
@@ -287,7 +371,9 @@ def explain(error: ValidationError) -> str:
     elif where[-2:] in (["from", "float"], ["to", "float"]):
         where.pop()
         message = "Write a date like 2023-01-31, or a number."
-    elif fault["type"] == "model_type" and len(where) == 2 and where[0] in ("tables", "targets"):
+    elif fault["type"] == "model_type" and where[-1:] == ["zones"]:
+        message = 'Write it like { path = "tracts.geojson", id = "GEOID" }.'
+    elif fault["type"] == "model_type" and len(where) == 2 and where[0] in _NAMED_SECTIONS:
         where.pop()
         message = f"Each needs a section with its own name, like [{where[0]}.NAME]."
     return f"[{'.'.join(where)}] {message}" if where else message

@@ -50,6 +50,8 @@ class Tally:
     missing: int = 0
     outside: int = 0
     filtered: int = 0
+    repeated: int | None = None
+    """None unless ids are counted once."""
     files: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     unmatched: Frequencies = field(default_factory=Frequencies)
@@ -58,7 +60,7 @@ class Tally:
 
     @property
     def rows(self) -> int:
-        return self.placed + self.missing + self.outside + self.filtered
+        return self.placed + self.missing + self.outside + self.filtered + (self.repeated or 0)
 
     def count(self, regions: Ints) -> None:
         self.placed += int(np.count_nonzero(regions >= 0))
@@ -84,6 +86,7 @@ class Tally:
             missing=self.missing,
             outside=self.outside,
             filtered=self.filtered if filters else None,
+            repeated=self.repeated,
             files=self.files,
             unmatched=self.unmatched.commonest(),
             notes=[*map(self.describe_unreadable, sorted(self.unreadable)), *self.notes],

@@ -57,7 +57,7 @@ class Candidate:
 
 def candidates(sample: Sample, regions: Regions, id_column: str) -> list[Candidate]:
     """Those that fit, likeliest first."""
-    points = list(_by_point(sample, regions)) if regions.shapes is not None else []
+    points = list(_by_point(sample, regions)) if regions.wkb is not None else []
     ids = [_by_id(column, sample, regions, id_column, points) for column in sample.columns]
     fitting = [candidate for candidate in (*points, *ids) if candidate and candidate.score > 0]
     # Rounding leaves near ties in the order tried, which has the plainest forms first.

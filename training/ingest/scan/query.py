@@ -1,10 +1,11 @@
 """What a section asks of a scan."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from eupas.model.arrays import Array
 
+from ..spatial.regions import Regions
 from ..spec import InputSpec, Place
 from ..sums.sum import Sum
 
@@ -22,6 +23,13 @@ class Query:
     """[N] booleans. Rows in other regions count as outside."""
     wide: Sequence[str] = ()
     """Columns of counts. Each of their cells stands for a row."""
+    areas: Sequence[Regions] = ()
+    """What each place names, if not the regions."""
+    wants: Callable[[Sequence[str]], Sequence[str]] = lambda unused: ()
+    """Chooses among a sheet's other columns. Sums get those only if they can be read."""
+
+    def placed_in(self, regions: Regions) -> list[tuple[Place, Regions]]:
+        return list(zip(self.places, self.areas or [regions] * len(self.places), strict=True))
 
     @property
     def columns(self) -> list[str]:

@@ -80,14 +80,14 @@ def _keep_placed(
     status = np.minimum(ends[0], ends[-1])
     if query.covered is not None:
         status[(status >= 0) & ~query.covered[np.maximum(status, 0)]] = OUTSIDE
-    amounts, withheld = None, status[:0]
+    amounts, withheld = None, np.full(len(status), MISSING)
     if column:
         amounts = cells.numbers(rows, column)
         if query.target:
             coded = np.isin(amounts, _NO_DATA)
             cells.note_unreadable(rows, column, coded, "number")
             amounts[coded] = np.nan
-        withheld = status[np.isnan(amounts) & (status >= 0)]
+        withheld = np.where(np.isnan(amounts), status, MISSING)
         status[np.isnan(amounts)] = MISSING
     cells.tally.count(status)
     kept = status >= 0

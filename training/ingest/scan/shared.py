@@ -1,8 +1,10 @@
 """The work that sections share: opening, reading and placing."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -12,8 +14,9 @@ from eupas.model.errors import EupasError
 
 from ..errors import SectionError, in_section
 from ..parsing.cells import Cells
+from ..parsing.text import bare
 from ..progress import Progress, steps
-from ..readers.sheet import Sheet
+from ..readers.sheet import Batch, Sheet
 from ..sources.source import Part
 from ..spatial.places import Placement, Placer
 from ..spatial.regions import Regions
@@ -40,7 +43,7 @@ def size(queries: Mapping[str, Query]) -> int:
 
 def scan(queries: Mapping[str, Query], regions: Regions, progress: Progress) -> dict[str, Tally]:
     """Feed the sums of one group of queries, and tell what became of the rows in each."""
-    sections = [SectionScan(name, query, regions) for name, query in queries.items()]
+    sections = [_section(name, query, regions) for name, query in queries.items()]
     spec = _first(queries).spec
     # A source that cannot be opened fails every section alike.
     with in_section(sections[0].name):
@@ -63,6 +66,10 @@ def scan(queries: Mapping[str, Query], regions: Regions, progress: Progress) -> 
     return {section.name: section.tally for section in sections}
 
 
+def _section(name: str, query: Query, regions: Regions) -> SectionScan:
+    return SectionScan(name, query, query.placed_in(regions)[0][1])
+
+
 def _first(queries: Mapping[str, Query]) -> Query:
     return next(iter(queries.values()))
 
@@ -81,26 +88,53 @@ def _scan_sheet(
     sheet: Sheet, sections: Sequence[SectionScan], regions: Regions, progress: Progress
 ) -> None:
     cells = Cells(sheet, sections[0].query.spec.decimal, Tally())
-    placers = {p: Placer(p, regions, cells) for section in sections for p in section.query.places}
+    places = {section: section.query.placed_in(regions) for section in sections}
+    placers = {key: Placer(*key, cells) for keys in places.values() for key in keys}
+    others = {section: section.query.wants(_unused(sheet, section.query)) for section in sections}
     for section in sections:
         section.start_sheet(cells)
-    for rows, batch in sheet.batches([c for section in sections for c in section.query.columns]):
+    columns = [column for section in sections for column in section.query.columns]
+    for rows, batch in _batches(sheet, columns, [c for some in others.values() for c in some]):
         kept, wanted = [], defaultdict(list)
         for section in sections:
             with in_section(section.name):
                 kept.append(section.filter(rows, batch.malformed))
-            for place in section.query.places:
-                wanted[place].append(kept[-1])
-        placed = {p: _place(p, placers[p], rows, masks) for p, masks in wanted.items()}
+            for key in places[section]:
+                wanted[key].append(kept[-1])
+        placed = {key: _place(key[0], placers[key], rows, masks) for key, masks in wanted.items()}
         for section, mask in zip(sections, kept, strict=True):
-            shared = (placed[place] for place in section.query.places)
+            shared = (placed[key] for key in places[section])
             ends = [placement.filter(mask[needed]) for placement, needed in shared]
+            given = [
+                *section.query.columns,
+                *(c for c in others[section] if c in rows.column_names),
+            ]
             with in_section(section.name):
-                section.add(_filtered(rows, section.query.columns, mask), ends)
+                section.add(_filtered(rows, given, mask), ends)
         progress(batch.share_read)
     for section in sections:
         with in_section(section.name):
             section.end_sheet()
+
+
+def _unused(sheet: Sheet, query: Query) -> list[str]:
+    used, uses = set(map(sheet.position, query.columns)), Counter(map(bare, sheet.columns))
+    others = (name for i, name in enumerate(sheet.columns) if i not in used)
+    return [name for name in others if name and uses[bare(name)] == 1 and name not in sheet.shapes]
+
+
+def _batches(
+    sheet: Sheet, needed: Sequence[str], optional: Sequence[str]
+) -> Iterator[tuple[pa.RecordBatch, Batch]]:
+    """A fault in a column that no section names, such as its encoding, must not stop the build."""
+    done = 0
+    if optional:
+        with suppress(EupasError):
+            for both in sheet.batches([*needed, *optional]):
+                done += 1
+                yield both
+            return
+    yield from islice(sheet.batches(needed), done, None)
 
 
 def _place(
@@ -121,7 +155,7 @@ def _at_fault(sheet: Sheet, sections: Sequence[SectionScan], regions: Regions) -
     for section in sections[:-1]:
         query = section.query
         sums = [_ColumnsOnly(total.columns) for total in query.sums]
-        alone = SectionScan(section.name, replace(query, sums=sums), regions)
+        alone = _section(section.name, replace(query, sums=sums), regions)
         with in_section(section.name):
             _scan_sheet(sheet, [alone], regions, lambda share: None)
     return sections[-1].name

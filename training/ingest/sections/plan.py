@@ -1,7 +1,7 @@
 """A section, from before its rows are read to after."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from ..scan.query import Query
@@ -16,3 +16,5 @@ class Plan(Generic[Result]):
     """None for a section that reads its source itself."""
     finish: Callable[[Tally], Result]
     """Makes the section's part of the city from its sums, and adds its notes to the tally."""
+    by_column: Mapping[str, Query] = field(default_factory=dict)
+    """Further queries of the same rows. The report takes only their unreadable cells."""

@@ -10,35 +10,42 @@ import shapely
 from eupas.model.arrays import Array
 from eupas.model.errors import EupasError
 
+from ... import packed
 from ..limits import check_regions
 from ..parsing.text import is_margin, natural_order, whole
 from ..report import listed
 from ..spatial.areas import Areas, read_areas
+from ..spatial.grid import Grid, cut_into_squares
 from ..spatial.hexagons import hexagons
 from ..spatial.regions import Regions
-from ..spatial.shapes import are_polygons
 from ..spec import RegionsSpec
 from ..tally import Tally
 
 _FOOTNOTE = re.compile(r"(?i)[*†‡©]|(source|note|nota|fuente|fonte|quelle)[sn]?( \d+)? ?(:|$)")
 
 
-def read_regions(spec: RegionsSpec) -> Regions:
+def read_regions(spec: RegionsSpec, part_of: Grid | None = None) -> Regions:
     areas = read_areas(spec, Tally())
-    if spec.h3 is None:
+    if spec.h3 is None and not spec.grid:
         return _merge_rows(areas)
-    if areas.shapes is None:
-        raise EupasError("`h3` needs a boundary, and the file has no polygons.")
-    ids, shapes = hexagons(areas.shapes, spec.h3)
-    return Regions(ids, shapes=shapes, notes=areas.notes)
+    if areas.wkb is None:
+        key = "grid" if spec.grid else "h3"
+        raise EupasError(f"`{key}` needs a boundary, and the file has no polygons.")
+    boundary, grid = shapely.from_wkb(areas.wkb[areas.wkb.astype(bool)]), None
+    if spec.grid:
+        grid = cut_into_squares(boundary, spec.grid, part_of.zone if part_of else None)
+        ids, shapes = grid.ids(), grid.shapes()
+    else:
+        ids, shapes = hexagons(boundary, spec.h3 or 0)
+    return Regions(ids, wkb=packed.pack(shapes), notes=areas.notes, are_cells=True, grid=grid)
 
 
 def _merge_rows(areas: Areas) -> Regions:
     """One region for each id, from all the rows that carry it."""
     written = set(areas.ids)
     check_regions(len(written), "Use larger regions, or keep some with `where`.")
-    shapes = areas.shapes
-    usable = _list_entries(areas.ids) if shapes is None else are_polygons(shapes)
+    wkb = areas.wkb
+    usable = _list_entries(areas.ids) if wkb is None else wkb.astype(bool)
     # Canada's tract 0001.00 keeps its zeros, as it stands beside 0002.01.
     decimals = any(re.fullmatch(r"\d+\.\d+", whole(i)) for i in written)
     rows, left_out = defaultdict(list), []
@@ -60,9 +67,9 @@ def _merge_rows(areas: Areas) -> Regions:
         ids=ids,
         names=names
         and tuple(min(filter(None, (names[r] for r in rows[i])), default=i) for i in ids),
-        shapes=None if shapes is None else np.array([_union(shapes[rows[i]]) for i in ids]),
+        wkb=None if wkb is None else np.array([_union(wkb[rows[i]]) for i in ids], dtype=object),
         merged=[i for i in ids if len(rows[i]) > 1],
-        repaired=[] if shapes is None else [i for i in ids if areas.repaired[rows[i]].any()],
+        repaired=[] if wkb is None else [i for i in ids if areas.repaired[rows[i]].any()],
         notes=notes,
     )
 
@@ -73,5 +80,7 @@ def _list_entries(ids: Sequence[str]) -> list[bool]:
     return [not (is_margin(i) or _FOOTNOTE.match(i) or (codes and i.count(" ") > 1)) for i in ids]
 
 
-def _union(parts: Array) -> shapely.Geometry:
-    return parts[0] if len(parts) == 1 else shapely.union_all(sorted(parts, key=shapely.to_wkb))
+def _union(parts: Array) -> bytes:
+    if len(parts) > 1:
+        parts = packed.pack(np.array([shapely.union_all(shapely.from_wkb(np.sort(parts)))]))
+    return bytes(parts[0])

@@ -4,19 +4,26 @@ from scipy.sparse import csr_array
 
 from ..scan.query import Query
 from ..sources.matrix import CELL, COLUMN, ROW, MatrixSource
-from ..spatial.regions import Regions
 from ..spec import Place, TripsSpec
 from ..sums.counts import PairCounts
+from ..tally import Tally
 from .plan import Plan
+from .zones import Layout
 
 
-def plan_trips(spec: TripsSpec, regions: Regions) -> Plan[csr_array]:
-    counts = PairCounts(len(regions))
+def plan_trips(spec: TripsSpec, layout: Layout) -> Plan[csr_array]:
+    ends = [end for end in (spec.origin, spec.destination) if end]
     if spec.matrix:
-        cells = spec.model_copy(update={"source": MatrixSource(spec.source, regions.index)})
-        ends = [Place(id=ROW), Place(id=COLUMN)]
-        query = Query(cells, ends if spec.matrix.rows == "origins" else ends[::-1], [counts], CELL)
-    else:
-        ends = [end for end in (spec.origin, spec.destination) if end]
-        query = Query(spec, ends, [counts], spec.count)
-    return Plan(query, lambda tally: counts.total())
+        ends = [Place(id=ROW), Place(id=COLUMN)][:: 1 if spec.matrix.rows == "origins" else -1]
+    sharing = layout.sharing(spec, ends)
+    if spec.matrix:
+        cells = MatrixSource(spec.source, sharing.areas[0].index)
+        spec = spec.model_copy(update={"source": cells, "count": CELL})
+    counts = PairCounts(*map(len, sharing.areas))
+    query = sharing.query(Query(spec, ends, [counts], spec.count))
+
+    def finish(tally: Tally) -> csr_array:
+        tally.notes += sharing.notes(query)
+        return sharing.pairs(counts.total())
+
+    return Plan(query, finish)

@@ -1,5 +1,6 @@
 """The rows of a file of areas, as written, with their shapes in longitude and latitude."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ import shapely
 from eupas.model.arrays import Array
 from eupas.model.errors import EupasError
 
+from ... import packed
 from ..limits import check_regions
 from ..parsing.cells import Cells
 from ..parsing.filters import Filter
@@ -33,7 +35,7 @@ _ROWS_PER_REGION = 4
 class Areas:
     ids: tuple[str, ...]
     names: tuple[str, ...] | None
-    shapes: Array | None
+    wkb: Array | None
     """Valid polygons and multipolygons, with None for a row that has neither."""
     repaired: Array
     notes: tuple[str, ...]
@@ -49,9 +51,8 @@ def read_areas(spec: RegionsSpec, tally: Tally) -> Areas:
             cells = Cells(sheet, spec.decimal, tally)
             geometry = spec.geometry or polygon_column(sheet)
             tally.files.append(sheet.name)
-            for rows in cells.batches(
-                [*columns, geometry] if geometry else columns or sheet.columns[:1]
-            ):
+            read = [*columns, geometry] if geometry else columns or sheet.columns[:1]
+            for rows in _in_parts(cells.batches(read)):
                 rows = rows.filter(where.mask(rows, cells))
                 ids += texts(rows[id_column]) if id_column else [""] * len(rows)
                 check_regions(len(ids) / _ROWS_PER_REGION, "Is this the regions file?")
@@ -59,7 +60,7 @@ def read_areas(spec: RegionsSpec, tally: Tally) -> Areas:
                 if geometry:
                     valid, broken = _repair(_in_degrees(rows, geometry, cells, spec.crs))
                     unclosed = shapely.is_missing(parse_shapes(rows[geometry], "ignore"))
-                    shapes += list(valid)
+                    shapes += list(packed.pack(np.where(are_polygons(valid), valid, NO_SHAPE)))
                     repaired += list(broken | unclosed)
     for what, faulty in tally.unreadable.items():
         raise EupasError(f"{tally.files[0]} has rows with {what}, such as {faulty.examples()}.")
@@ -68,12 +69,19 @@ def read_areas(spec: RegionsSpec, tally: Tally) -> Areas:
     if 0 < len(shapes) < len(ids):
         raise EupasError("Some of the files have polygons and some have none.")
     found, notes = np.array(shapes, dtype=object), [*where.unmet()]
-    drawn = are_polygons(found).any()
+    drawn = any(shapes)
     if shapes and not drawn:
         notes.append(f"The shapes in {tally.files[0]} are not polygons, so only ids are used.")
     return Areas(
         tuple(ids), tuple(names) or None, found if drawn else None, np.array(repaired), tuple(notes)
     )
+
+
+def _in_parts(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """Few enough polygons to unpack, which takes several times their size."""
+    for rows in batches:
+        step = max(1, len(rows) * packed.CHUNK_BYTES // max(rows.nbytes, 1))
+        yield from (rows[start : start + step] for start in range(0, len(rows), step))
 
 
 def polygon_column(sheet: Sheet) -> str | None:

@@ -8,12 +8,12 @@ from pyproj import Geod
 from eupas.model.arrays import Array
 
 from ..limits import check_regions
-from .shapes import are_polygons, cut_at_antimeridian
+from .shapes import cut_at_antimeridian
 
 
 def hexagons(boundary: Array, resolution: int) -> tuple[tuple[str, ...], Array]:
     """Every cell that overlaps the boundary, so that no point within it is left outside."""
-    area = shapely.orient_polygons(shapely.union_all(boundary[are_polygons(boundary)]))
+    area = shapely.orient_polygons(shapely.union_all(boundary))
     square_metres = Geod(ellps="WGS84").geometry_area_perimeter(area)[0]
     remedy = f"Choose an `h3` resolution below {resolution}, or a smaller boundary."
     # No cell is a quarter larger than the average, so this is a floor that costs nothing.

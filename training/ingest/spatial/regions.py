@@ -8,6 +8,7 @@ from eupas.model.arrays import Array
 from eupas.model.errors import EupasError
 
 from ..parsing.ids import RegionIndex
+from .grid import Grid, GridLocator
 from .locator import Locator
 
 
@@ -17,10 +18,13 @@ class Regions:
 
     ids: tuple[str, ...]
     names: tuple[str, ...] | None = None
-    shapes: Array | None = None
+    wkb: Array | None = None
     merged: Sequence[str] = ()
     repaired: Sequence[str] = ()
     notes: Sequence[str] = ()
+    are_cells: bool = False
+    """Cut from a boundary, which those along it overhang."""
+    grid: Grid | None = None
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -30,10 +34,10 @@ class Regions:
         return RegionIndex(self.ids, self.names)
 
     @cached_property
-    def locator(self) -> Locator:
-        if self.shapes is None:
+    def locator(self) -> Locator | GridLocator:
+        if self.wkb is None:
             raise EupasError(
                 "Coordinates cannot be placed, since the regions have no polygons. "
                 "Give a column of region ids as the place, or a regions file with polygons."
             )
-        return Locator(self.shapes)
+        return GridLocator(self.grid, self.wkb) if self.grid else Locator(self.wkb)

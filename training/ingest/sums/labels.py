@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 from scipy.sparse import csr_array
 
+from eupas.model.arrays import Ints
 from eupas.model.errors import EupasError
 
 from ..limits import MAX_CATEGORIES
@@ -18,6 +19,39 @@ BLANK = "(blank)"
 """The category of a place that has none. It is still a place, and volume is much of the signal."""
 
 
+class Labels:
+    """Gives each label a slot, which its spellings share."""
+
+    def __init__(self) -> None:
+        self._slots: dict[str, int] = {}
+        self._spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
+
+    def __len__(self) -> int:
+        return len(self._slots)
+
+    def slots(self, column: pa.Array) -> Ints:
+        texts, codes = distinct(column)
+        slots = []
+        for text, rows in zip(texts, np.bincount(codes), strict=True):
+            label = BLANK if is_absent(text) else whole(text)
+            self._spellings[fold(label)][label] += rows
+            slots.append(self._slots.setdefault(fold(label), len(self)))
+        return np.array(slots, dtype=np.int64)[codes]
+
+    @property
+    def blank(self) -> int:
+        """The slot of rows with no label, or -1."""
+        return self._slots.get(BLANK, -1)
+
+    def sorted(self) -> dict[str, int]:
+        """Each label in its commonest spelling, with its slot."""
+        spellings = self._spellings
+        return {
+            max(sorted(spellings[key]), key=spellings[key].__getitem__): self._slots[key]
+            for key in sorted(self._slots, key=natural_order)
+        }
+
+
 class LabelCounts:
     """With no `column`, a row's label is the name of the column that holds its amount."""
 
@@ -26,34 +60,25 @@ class LabelCounts:
     ) -> None:
         self.columns = [column] if column else []
         self._column, self._limit = column, limit
-        self._sums = SparseSums(regions, MAX_CATEGORIES)
-        self._slots: dict[str, int] = {}
-        self._spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self._sums, self._labels = SparseSums(regions, MAX_CATEGORIES), Labels()
 
     def __len__(self) -> int:
-        return len(self._slots)
+        return len(self._labels)
 
     def add(self, placed: Placed) -> None:
         if self._column:
             labels = placed.rows(self.columns)[self._column]
         else:
             labels = pa.repeat(placed.amount_column, len(placed.regions[0]))
-        texts, codes = distinct(labels)
-        slots = []
-        for text, rows in zip(texts, np.bincount(codes), strict=True):
-            label = BLANK if is_absent(text) else whole(text)
-            self._spellings[fold(label)][label] += rows
-            slots.append(self._slots.setdefault(fold(label), len(self)))
+        slots = self._labels.slots(labels)
         if len(self) > (limit := self._limit()):
             raise EupasError(
                 f"{self._column or 'categories'!r} has more categories than the limit of {limit:,} "
                 "for this city. Choose a column of broader kinds, or keep some with `where`."
             )
-        self._sums.add(placed.regions[0], np.array(slots, dtype=np.int64)[codes], placed.amounts)
+        self._sums.add(placed.regions[0], slots, placed.amounts)
 
     def total(self) -> tuple[tuple[str, ...], csr_array]:
-        """The sorted labels, each in its commonest spelling, and their counts in each region."""
-        keys = sorted(self._slots, key=natural_order)
-        spellings = [self._spellings[key] for key in keys]
-        labels = tuple(max(sorted(counts), key=counts.__getitem__) for counts in spellings)
-        return labels, self._sums.total()[:, [self._slots[key] for key in keys]]
+        """The sorted labels, and their counts in each region."""
+        labels = self._labels.sorted()
+        return tuple(labels), self._sums.total()[:, list(labels.values())]

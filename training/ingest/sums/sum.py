@@ -1,9 +1,10 @@
 """What a scan hands to a sum."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
+import numpy as np
 import pyarrow as pa
 
 from eupas.model.arrays import Array, Floats, Ints
@@ -21,7 +22,7 @@ class Placed:
     """None where each row counts as one."""
     amount_column: str | None
     withheld: Ints
-    """The regions of the other rows that lack only their number."""
+    """For each row of `batch`, its region if it lacks only its number. Negative otherwise."""
     cells: Cells
     """Reads numbers and days by the conventions of the rows' sheet."""
     batch: pa.RecordBatch
@@ -29,6 +30,14 @@ class Placed:
 
     def rows(self, columns: Sequence[str]) -> pa.RecordBatch:
         return self.batch.select(list(columns)).filter(self.kept)
+
+    def filter(self, mask: Array) -> "Placed":
+        if mask.all():
+            return self
+        kept = self.kept.copy()
+        kept[self.kept] = mask
+        amounts = None if self.amounts is None else self.amounts[mask]
+        return replace(self, regions=[r[mask] for r in self.regions], amounts=amounts, kept=kept)
 
 
 class Sum(Protocol):

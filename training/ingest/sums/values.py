@@ -1,18 +1,31 @@
 """One value for each region."""
 
+from collections import defaultdict
+
 import numpy as np
 
+from eupas.model.arrays import Floats
+
+from .split import Split
 from .sum import Placed
 
 
-class ValueRange:
-    """The least and the greatest amount in each region, or NaN."""
+class ValueRanges:
+    """The least and the greatest amount in each region, or NaN, for each label of a split."""
 
-    columns = ()
-
-    def __init__(self, regions: int) -> None:
-        self.least, self.most = np.full((2, regions), np.nan)
+    def __init__(self, regions: int, split: str | None = None) -> None:
+        self._split = Split(split)
+        self.columns = self._split.columns
+        self._ranges: dict[int, Floats] = defaultdict(lambda: np.full((2, regions), np.nan))
 
     def add(self, placed: Placed) -> None:
-        np.fmin.at(self.least, placed.regions[0], np.asarray(placed.amounts))
-        np.fmax.at(self.most, placed.regions[0], np.asarray(placed.amounts))
+        placed, slots = self._split.labelled(placed)
+        for slot in np.unique(slots):
+            least, most = self._ranges[slot]
+            rows = placed.regions[0][slots == slot], np.asarray(placed.amounts)[slots == slot]
+            np.fmin.at(least, *rows)
+            np.fmax.at(most, *rows)
+
+    def total(self) -> dict[str, Floats]:
+        """[2, N] each."""
+        return {label: self._ranges[slot] for label, slot in self._split.labels().items()}

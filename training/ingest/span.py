@@ -1,0 +1,196 @@
+"""Which periods of a file of events are whole, and so make its history."""
+
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+from scipy.special import pdtr, xlogy
+
+from eupas.model.arrays import Array, Floats, Ints
+from eupas.model.data.history import Period, first_days, period_numbers
+from eupas.model.errors import EupasError
+
+_PER_YEAR: dict[Period, int] = {"day": 364, "week": 52, "month": 12, "quarter": 4, "year": 1}
+"""364 days keep the day of the week."""
+
+_STRAY = 0.2
+"""Periods at an end with under this share of the rate beside them are not part of the series."""
+_THIN, _THIN_IF_LATE = 0.6, 0.85
+"""A last period with under this share of what its season leads one to expect may be incomplete.
+The second holds for a file which shows that its reports come late."""
+_CHANCE = 1e-3
+_RECENT = 400
+"""Days or periods that show what is usual at an end."""
+
+
+@dataclass(frozen=True)
+class Span:
+    first: int
+    last: int
+    notes: list[str]
+
+    def __len__(self) -> int:
+        return max(0, self.last - self.first + 1)
+
+
+def whole_periods(start: date, end: date, period: Period) -> Span:
+    """Those within a range of days, ends included."""
+    before, after = period_numbers(np.array([start, end], "datetime64[D]") + [-1, 1], period)
+    return Span(int(before) + 1, int(after) - 1, [])
+
+
+def find_span(
+    days: Array, events: Floats, period: Period, start: date | None, end: date | None
+) -> Span:
+    """`days` are those that have events, in order. A `start` or `end` is taken as complete."""
+    _check_precision(days, period)
+    numbers = period_numbers(days, period)
+    stated = whole_periods(start or days[0].item(), end or days[-1].item(), period)
+    first, last = stated.first if start else numbers[0], stated.last if end else numbers[-1]
+    notes: list[str] = []
+
+    def counts() -> Floats:
+        kept = (numbers >= first) & (numbers <= last)
+        return np.bincount(numbers[kept] - first, events[kept], max(0, last - first + 1))
+
+    def leave_out(low: int, high: int, reason: str) -> None:
+        if total := events[(numbers >= low) & (numbers <= high)].sum():
+            span = describe(low, high, period)
+            notes.append(f"Left out of the history as {reason}: {span} ({total:,.0f} events).")
+
+    # The end is judged as the start is, with time reversed.
+    lags = [_PER_YEAR[period], *([7] if period == "day" else [])]
+    if not start:
+        first += _strays(counts(), lags)
+    if not end:
+        last -= _strays(counts()[::-1], lags)
+    leave_out(numbers[0], first - 1, "partly out of range" if start else "stray early dates")
+    leave_out(last + 1, numbers[-1], "partly out of range" if end else "stray late dates")
+    late = not start and _reports_come_late(numbers, events, first, period)
+
+    kept = (numbers >= first) & (numbers <= last)
+    opens, closes = first_days(np.array([first, last + 1]), period)
+    if not start and _starts_late((days[kept] - opens).astype(int), events[kept]):
+        leave_out(first, first, "begun before the file")
+        first += 1
+    if not end and _starts_late((closes - 1 - days[kept]).astype(int)[::-1], events[kept][::-1]):
+        leave_out(last, last, "unfinished when the file ends")
+        last -= 1
+    if not end:
+        lengths = np.diff(first_days(np.arange(first, last + 2), period)).astype(int)
+        if thin := _thin(counts(), lengths, period, late):
+            leave_out(last - thin + 1, last, "too thin to be complete")
+            last -= thin
+    if end and last > numbers[-1]:
+        empty = describe(numbers[-1] + 1, last, period)
+        notes.append(f"No event is dated {empty}, which `where` takes as complete.")
+    return Span(int(first), int(last), notes)
+
+
+def describe(first: int, last: int, period: Period) -> str:
+    start, after = first_days(np.array([first, last + 1]), period)
+    ends = (
+        day.astype(f"datetime64[{'M' if period == 'month' else 'D'}]") for day in (start, after - 1)
+    )
+    return " to ".join(dict.fromkeys(map(str, ends)))
+
+
+def _check_precision(days: Array, period: Period) -> None:
+    """A month or a year is read as its first day, which would put all its events there."""
+    for coarser in reversed(_PER_YEAR):
+        if coarser in (period, "week") or len(days) < 3:
+            return
+        if (first_days(period_numbers(days, coarser), coarser) == days).all():
+            raise EupasError(
+                f"The dates in `time` give only the {coarser}, so they cannot be counted by "
+                f'{period}. Write `period = "{coarser}"` at the top of the file.'
+            )
+
+
+def _strays(counts: Floats, lags: list[int]) -> int:
+    """How many periods at the start come before the series."""
+    cut = 0
+    while step := _lone_dates(counts[cut:], lags[0]) or _trickle(counts[cut:], lags):
+        cut += step
+    return cut
+
+
+def _lone_dates(counts: Floats, year: int) -> int:
+    """A few periods that years of nothing part from the rest, however many events they hold."""
+    active = np.flatnonzero(counts)
+    gaps = np.diff(active)[: len(active) // 4]
+    far = np.flatnonzero(gaps > max(2 * year, 20 * np.median(np.diff(active)))) if len(gaps) else []
+    return int(active[far[-1] + 1]) if len(far) else 0
+
+
+def _trickle(counts: Floats, lags: list[int]) -> int:
+    """The likeliest step up in a Poisson rate, if it is steep and no season or growth."""
+    total, lengths = counts.sum(), np.arange(1, len(counts))
+    before = np.cumsum(counts)[:-1]
+    rates, later = before / lengths, (total - before) / lengths[::-1]
+    gains = xlogy(before, rates) + xlogy(total - before, later)
+    steep = np.flatnonzero(rates < _STRAY * later)
+    if not len(steep):
+        return 0
+    cut = int(steep[gains[steep].argmax()]) + 1
+    near = min(cut, lags[0])
+    found = counts[cut - near : cut].sum()
+    usual = [near * counts[cut : cut + max(3, lags[0] // 4)].mean()]
+    usual += [
+        counts[cut - near + lag : cut + lag].sum()
+        for lag in lags
+        if cut <= lag <= len(counts) - cut
+    ]
+    return cut if found < _STRAY * min(usual) and pdtr(found, min(usual)) < _CHANCE / 10 else 0
+
+
+def _reports_come_late(numbers: Ints, events: Floats, first: int, period: Period) -> bool:
+    """A file of the reports made since some day also holds a fading trail of older events."""
+    two_before, before, opening = (events[numbers == first + i].sum() for i in (-2, -1, 0))
+    return period != "day" and bool(5 <= two_before < before < _STRAY * opening)
+
+
+def _starts_late(days: Ints, events: Floats) -> bool:
+    """Whether the quiet days from day 0 are more than chance or the file's own gaps explain."""
+    days, events = days[:_RECENT], events[:_RECENT]
+    if len(days) < 2:
+        return False
+    busy = days[events > 0.05 * np.median(events)]
+    # Weekends, and dates that give only a month, leave gaps as well. One outage proves nothing.
+    usual = np.sort(np.diff(busy) - 1)[-2:].min(initial=busy[-1])
+    rate = events.sum() / (days[-1] - days[0] + 1)
+    return bool(busy[0] > 1.15 * usual and rate * busy[0] > 5)
+
+
+def _thin(counts: Floats, lengths: Ints, period: Period, late: bool) -> int:
+    """How many periods at the end hold too few events to be complete."""
+    year, n = _PER_YEAR[period], len(counts)
+    if n < 4:
+        return 0
+    cycle = 7 if period == "day" and n <= year else year
+    rates, times = counts / lengths, np.arange(max(1, n - _RECENT), n)
+    expected = np.array([_expected(rates, t, cycle) for t in times]) * lengths[times]
+    ratios = (counts[times] + 1) / (expected + 1)
+    doubted = min(max(1, year // 4), n // 3)
+    earlier = ratios[:-doubted]
+    if late and n > 3 * year:
+        lowest = ratios[-1] < earlier.min() and rates[-1] < rates[n - 1 - year :: -year].min()
+    else:
+        lowest = False
+    thin = ratios[-1] < min(_THIN, 0.8 * earlier.min()) or (lowest and ratios[-1] < _THIN_IF_LATE)
+    if not thin:
+        return 0
+    low = (ratios < min(0.9, np.quantile(earlier, 0.1))) & (pdtr(counts[times], expected) < _CHANCE)
+    return int(np.cumprod(low[::-1][:doubted]).sum())
+
+
+def _expected(rates: Floats, t: int, cycle: int) -> float:
+    """The last cycle's level, times the share that this point of earlier cycles had."""
+    if t < cycle or cycle == 1:
+        return float(rates[max(0, t - 3) : t].mean())
+    shares = [
+        rates[same] / level
+        for same in range(t - cycle, -1, -cycle)[:10]
+        if (level := rates[max(0, same - cycle) :][:cycle].sum())
+    ]
+    return float(rates[t - cycle : t].sum() * np.median(shares)) if shares else 0.0

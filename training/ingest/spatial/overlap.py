@@ -1,0 +1,110 @@
+"""How zones lie over the regions, and how their figures are shared among them by area."""
+
+import numpy as np
+import shapely
+from scipy.sparse import csr_array, diags_array
+
+from eupas.model.arrays import Array, Floats
+from eupas.model.errors import EupasError
+
+from ... import packed
+from ..limits import check_shared
+from .regions import Regions
+
+_ROUNDING = 1e-6
+_SLIVER = 0.02
+"""Two drawings of one border overlap by less than this share of the polygons beside it."""
+_MAY_LACK = 0.05
+"""Share of a region that may lie in zones with no figure before its total is unknown."""
+
+
+class Overlap:
+    def __init__(self, zones: Regions, regions: Regions) -> None:
+        if zones.wkb is None or regions.wkb is None:
+            lacking = "zones" if zones.wkb is None else "regions"
+            raise EupasError(f"`zones` are shared out by area, and the {lacking} have no polygons.")
+        self.zones = zones
+        self._areas, zone_areas, region_areas = _pieces(zones.wkb, regions.wkb)
+        if not self._areas.nnz:
+            raise EupasError("No zone overlaps a region. Check the `path` and `crs` of `zones`.")
+        inside = self._areas.sum(axis=1)
+        # Regions that overlap each other must not be given more than the zone holds.
+        whole = np.where(inside > (1 - 100 * _ROUNDING) * zone_areas, inside, zone_areas)
+        self.shares = csr_array(diags_array(1 / whole) @ self._areas)
+        """[Z, N], the share of each zone that is in each region."""
+        self._zoned = self._areas.sum(axis=0)
+        grazed = (self._zoned < _SLIVER * region_areas) & (self.shares.sum(axis=0) < _SLIVER)
+        self._in_zones = (self._zoned > 0) & (regions.are_cells | ~grazed)
+
+    def totals(self, figures: Floats) -> Floats:
+        """From [Z] to [N], keeping the sum. A total that lacks a part is unknown."""
+        known = ~np.isnan(figures)
+        totals = np.where(known, figures, 0) @ self.shares
+        return np.where(self._covered(known, 1 - _MAY_LACK), totals, np.nan)
+
+    def means(self, figures: Floats) -> Floats:
+        """From [Z] to [N], weighted by area. Known where most of a region has a figure."""
+        known = ~np.isnan(figures)
+        weights = self._areas.T.multiply(known).tocsr()
+        weights.eliminate_zeros()
+        # Dividing first gives a region within one zone exactly that zone's figure.
+        weights.data /= np.repeat(weights.sum(axis=1), np.diff(weights.indptr))
+        means = np.where(self._covered(known, 0.5), weights @ np.nan_to_num(figures), np.nan)
+        # Rounding must not take a mean of percentages past 100.
+        return np.asarray(means.clip(np.fmin.reduce(figures), np.fmax.reduce(figures)))
+
+    def counts(self, counts: csr_array) -> csr_array:
+        """From [Z, C] to [N, C]."""
+        check_shared(self._spread() @ (counts != 0).sum(axis=1))
+        return csr_array(self.shares.T @ counts)
+
+    def pairs(self, counts: csr_array, origins: bool, destinations: bool) -> csr_array:
+        """Trips with zones at one end or both, to [N, N]."""
+        ends = zip((origins, destinations), counts.shape, strict=True)
+        rows, columns = (self._spread() if zoned else np.ones(size) for zoned, size in ends)
+        check_shared(rows @ (counts != 0) @ columns)
+        counts = self.shares.T @ counts if origins else counts
+        return csr_array(counts @ self.shares if destinations else counts)
+
+    def label_areas(self, counts: csr_array) -> csr_array:
+        """From the rows [Z, L] of each label to its area [N, L]. A zone's labels divide it."""
+        rows = counts.sum(axis=1)
+        weights = diags_array(1 / np.where(rows > 0, rows, 1)) @ counts
+        covered = diags_array(self._covered(rows > 0, 0.5).astype(float))
+        return csr_array(covered @ self._areas.T @ weights)
+
+    def _covered(self, zones: Array, share: float) -> Array:
+        """Whether these make up that share of what zones cover of each region."""
+        return np.asarray(self._in_zones & (zones @ self._areas >= share * self._zoned))
+
+    def _spread(self) -> Floats:
+        """Each zone's regions, where a region that k zones share counts as 1/k."""
+        touches = (self.shares > 0).astype(float)
+        return np.asarray(touches @ (1 / np.maximum(touches.sum(axis=0), 1)))
+
+
+def _pieces(zone_wkb: Array, region_wkb: Array) -> tuple[csr_array, Floats, Floats]:
+    """The area [Z, N] that each pair has in common, and the areas of each alone."""
+    zones = shapely.from_wkb(zone_wkb)
+    tree, zone_areas, region_areas = shapely.STRtree(zones), _area(zones), np.empty(len(region_wkb))
+    shapely.prepare(zones)
+    found = []
+    for rows, regions in packed.unpacked(region_wkb):
+        region_areas[rows] = _area(regions)
+        at, zone = tree.query(regions)
+        meet = shapely.intersects(zones[zone], regions[at])
+        at, zone = at[meet], zone[meet]
+        areas = region_areas[rows[at]]
+        cut = ~shapely.contains_properly(zones[zone], regions[at])
+        areas[cut] = _area(shapely.intersection(zones[zone[cut]], regions[at[cut]]))
+        real = areas > _ROUNDING * np.minimum(zone_areas[zone], region_areas[rows[at]])
+        found.append((areas[real], zone[real], rows[at[real]]))
+    areas, zone, region = map(np.concatenate, zip(*found, strict=True))
+    shape = len(zone_wkb), len(region_wkb)
+    return csr_array((areas, (zone, region)), shape=shape), zone_areas, region_areas
+
+
+def _area(shapes: Array) -> Floats:
+    """Square degrees as at the equator. Projecting first would part borders that coincide."""
+    latitudes = shapely.bounds(shapely.centroid(shapes))[:, 1]
+    return np.nan_to_num(shapely.area(shapes) * np.cos(np.radians(latitudes)))
