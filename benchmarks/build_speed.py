@@ -1,7 +1,8 @@
-"""`eupas build` on trips given by coordinates, against pandas and geopandas.sjoin.
+"""`eupas build` against pandas and geopandas, on trips or on grids, zones and histories.
 
 python -m benchmarks.build_speed                          # 10M trips in CSV
 python -m benchmarks.build_speed --rows 100_000_000 --no-baseline
+python -m benchmarks.build_speed --inputs                 # at the usual size and ten times it
 """
 
 import argparse
@@ -13,14 +14,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet
-import pyogrio.raw
-import shapely
 
-from benchmarks.commands import cost, eupas
+from benchmarks import build_inputs
+from benchmarks.build_inputs import SIZE, SOUTH, WEST, write_zones
+from benchmarks.commands import apart, cost, eupas
 from benchmarks.markdown import print_table
 from eupas.model.storage.city import load_city
 
-WEST, SOUTH, SIZE = -74.2, 40.5, 0.4
 CHUNK = 250_000
 COLUMNS = ("start_lng", "start_lat", "end_lng", "end_lat")
 SPEC = """
@@ -40,28 +40,6 @@ category = "kind"
 """
 
 
-def write_zones(folder: Path, count: int, rng: np.random.Generator) -> None:
-    """Cells with winding borders and about 400 vertices each, like New York's taxi zones."""
-    square = shapely.box(0, 0, 1, 1)
-    seeds = shapely.multipoints(rng.random((count, 2)))
-    cells = shapely.get_parts(shapely.voronoi_polygons(seeds, extend_to=square))
-    width = count**-0.5
-    cells = shapely.segmentize(shapely.intersection(cells, square), width / 100)
-    zones = shapely.transform(
-        cells,
-        lambda xy: (WEST, SOUTH) + SIZE * (xy + np.sin(xy[:, ::-1] * 20 / width) * width / 50),
-    )
-    pyogrio.raw.write(
-        folder / "zones.gpkg",
-        shapely.to_wkb(zones),
-        [np.arange(count)],
-        ["zone"],
-        geometry_type="Polygon",
-        crs="EPSG:4326",
-    )
-    (folder / "places.csv").write_text("zone,kind\n0,bar\n1,school\n")
-
-
 def write_trips(path: Path, rows: int, rng: np.random.Generator) -> None:
     """Short trips, most near the middle, with a few ends beyond the zones."""
     schema = pa.schema([(name, pa.float64()) for name in COLUMNS])
@@ -72,6 +50,12 @@ def write_trips(path: Path, rows: int, rng: np.random.Generator) -> None:
             end = start + rng.normal(0, 0.06, start.shape)
             degrees = np.hstack([(WEST, SOUTH) + SIZE * xy for xy in (start, end)]).round(6)
             writer.write(pa.table(list(degrees.T), schema=schema))
+
+
+def write_files(trips: Path, regions: int, rows: int) -> None:
+    rng = np.random.default_rng(0)
+    write_zones(trips.parent, regions, rng)
+    write_trips(trips, rows, rng)
 
 
 def baseline(trips: Path) -> None:
@@ -100,17 +84,20 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=10_000_000)
     parser.add_argument("--regions", type=int, default=260)
     parser.add_argument("--format", choices=["csv", "parquet"], default="csv")
+    parser.add_argument("--inputs", action="store_true", help="grids, zones and histories")
     parser.add_argument("--no-baseline", action="store_true", help="it holds every row in memory")
     parser.add_argument("--run-baseline", type=Path, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.run_baseline:
         baseline(options.run_baseline)
         return
+    if options.inputs:
+        build_inputs.main(baselines=not options.no_baseline)
+        return
     with tempfile.TemporaryDirectory() as scratch:
-        folder, rng = Path(scratch), np.random.default_rng(0)
+        folder = Path(scratch)
         trips, spec = folder / f"trips.{options.format}", folder / "city.toml"
-        write_zones(folder, options.regions, rng)
-        write_trips(trips, options.rows, rng)
+        apart(write_files, trips, options.regions, options.rows)
         spec.write_text(SPEC.format(trips=trips.name))
         costs = {"eupas build": eupas("build", spec, "-o", folder / "city")}
         if not options.no_baseline:

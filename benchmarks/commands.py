@@ -4,6 +4,8 @@ import os
 import subprocess
 import sys
 import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 
 
@@ -23,6 +25,12 @@ def cost(*command: object) -> Cost:
     if status:
         raise SystemExit(f"Failed: {command}")
     return Cost(time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e9)
+
+
+def apart(function: Callable[..., None], *arguments: object) -> None:
+    """Runs it in another process, since a command's peak memory starts from this one's."""
+    with ProcessPoolExecutor(1) as pool:
+        pool.submit(function, *arguments).result()
 
 
 def eupas(*arguments: object) -> Cost:

@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -11,16 +11,34 @@ from eupas.model.errors import EupasError
 
 def init(
     regions: Annotated[str, typer.Option(metavar="FILE", help="Polygons, or a table of ids.")],
-    trips: Annotated[str, typer.Option(metavar="FILE", help="Trips. Put a glob in quotes.")],
-    pois: Annotated[str, typer.Option(metavar="FILE", help="Places, each with a category.")],
+    trips: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Trips. Put a glob in quotes.")
+    ] = None,
+    pois: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Places, each with a category.")
+    ] = None,
     target: Annotated[
         list[str] | None, typer.Option(metavar="NAME=FILE", help="Events or values to predict.")
     ] = None,
     table: Annotated[
         list[str] | None, typer.Option(metavar="NAME=FILE", help="A further category table.")
     ] = None,
+    attributes: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=FILE", help="Numbers such as population and median age."),
+    ] = None,
+    zones: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Other polygons, whose ids an input uses.")
+    ] = None,
+    period: Annotated[
+        Literal["day", "week", "month", "quarter", "year"] | None,
+        typer.Option(help="Of the targets' histories. By default, month."),
+    ] = None,
     districts: Annotated[
         str | None, typer.Option(metavar="FILE", help="Districts to score clusters against.")
+    ] = None,
+    grid: Annotated[
+        float | None, typer.Option(metavar="METRES", help="Cut the regions file into squares.")
     ] = None,
     h3: Annotated[
         int | None, typer.Option("--h3", help="Cut the regions file into H3 cells this fine.")
@@ -34,14 +52,25 @@ def init(
     """Write a city.toml, guessing each file's columns from its first rows."""
     if output.exists() and not force:
         raise EupasError(f"{output} exists. Choose another with -o, or replace it with --force.")
-    tables, targets = (
-        _named("--table", [f"pois={pois}", *(table or [])]),
-        _named("--target", target),
-    )
+    tables = _named("--table", [*([f"pois={pois}"] if pois else []), *(table or [])])
+    targets, described = _named("--target", target), _named("--attributes", attributes)
 
     from eupas.training.ingest.guess.draft import Files, draft
 
-    files = Files(regions, trips, tables, targets, districts, h3, crs, encoding)
+    files = Files(
+        regions,
+        trips,
+        tables,
+        targets,
+        districts,
+        h3,
+        crs,
+        encoding,
+        grid,
+        described,
+        zones,
+        period,
+    )
     written = draft(files, output.parent, name)
     output.parent.mkdir(parents=True, exist_ok=True)
     output.write_text(written.text, encoding="utf-8")

@@ -35,7 +35,7 @@ class Span:
 
 def whole_periods(start: date, end: date, period: Period) -> Span:
     """Those within a range of days, ends included."""
-    before, after = period_numbers(np.array([start, end], "datetime64[D]") + [-1, 1], period)
+    before, after = period_numbers(np.add(np.array([start, end], "datetime64[D]"), [-1, 1]), period)
     return Span(int(before) + 1, int(after) - 1, [])
 
 

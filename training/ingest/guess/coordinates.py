@@ -13,7 +13,7 @@ from pyproj.exceptions import ProjError
 from eupas.model.arrays import Floats
 
 from ..spatial.crs import to_degrees
-from ..spatial.locator import Locator
+from ..spatial.regions import AnyLocator
 from .sample import Column
 
 _EAST = r"longitude?|long|lng|lon|easting|east|rechtswert|x"
@@ -21,7 +21,7 @@ _NORTH = r"latitude?|lat|northing|north|hochwert|y"
 _NEAR_BEST = 0.95
 
 
-def coordinate_pairs(columns: list[Column], locator: Locator) -> list[tuple[Column, Column]]:
+def coordinate_pairs(columns: list[Column], locator: AnyLocator) -> list[tuple[Column, Column]]:
     """Columns whose names differ only in the axis, or else whose values lie around the regions."""
     numeric = [column for column in columns if column.numeric]
     easts, norths = ([(_stem(c, axis), c) for c in numeric] for axis in (_EAST, _NORTH))
@@ -44,13 +44,18 @@ def _stem(column: Column, axis: str) -> str | None:
     return None
 
 
-def fitting_crs(x: Floats, y: Floats, locator: Locator) -> list[str]:
+def fitting_crs(x: Floats, y: Floats, locator: AnyLocator) -> list[str]:
     """Likeliest first. An old datum can shift points a street away and still fit, so the CRS
     that most others agree with comes first, and one that repeats an answer is left out."""
-    used_here = query_crs_info("EPSG", PJType.PROJECTED_CRS, AreaOfInterest(*locator.bounds))
+    # Many US state planes in feet have only Esri's codes.
+    return _fitting("EPSG", x, y, locator) or _fitting("ESRI", x, y, locator)
+
+
+def _fitting(authority: str, x: Floats, y: Floats, locator: AnyLocator) -> list[str]:
+    used_here = query_crs_info(authority, PJType.PROJECTED_CRS, AreaOfInterest(*locator.bounds))
     found = {}
     for code in (info.code for info in used_here):
-        crs = f"EPSG:{code}"
+        crs = f"{authority}:{code}"
         if _lands_near(crs, x, y, locator) and (convert := to_degrees(crs)):
             found[crs] = locator.locate(*convert(x, y))
     placed = {crs: np.count_nonzero(regions >= 0) for crs, regions in found.items()}
@@ -60,7 +65,7 @@ def fitting_crs(x: Floats, y: Floats, locator: Locator) -> list[str]:
     return [crs for i, crs in enumerate(ranked) if not set(agree[crs]) & set(ranked[:i])]
 
 
-def _lands_near(crs: str, x: Floats, y: Floats, locator: Locator) -> bool:
+def _lands_near(crs: str, x: Floats, y: Floats, locator: AnyLocator) -> bool:
     """A quick test with no change of datum, which is the slow part."""
     try:
         lon, lat = Proj(crs)(np.nanmedian(x), np.nanmedian(y), inverse=True)
@@ -72,4 +77,4 @@ def _lands_near(crs: str, x: Floats, y: Floats, locator: Locator) -> bool:
 
 def _tie_break(crs: str) -> tuple[bool, int]:
     """Among equals, the usual one has easting first and was registered first."""
-    return CRS(crs).axis_info[0].direction != "east", int(crs.removeprefix("EPSG:"))
+    return CRS(crs).axis_info[0].direction != "east", int(crs.partition(":")[2])

@@ -1,15 +1,17 @@
 """The keys of each input's section, from its sample and the candidates for its places."""
 
-import re
+from collections.abc import Collection
 
-import numpy as np
+from eupas.model.data.city import TRIPS
 
-from ..parsing.text import is_total
+from ..parsing.text import clean, is_total
+from ..report import listed
 from ..spatial.regions import Regions
 from . import columns
+from .figures import adds_up, keep_one_row, long_keys, repeats
 from .places import Candidate, close_options
 from .sample import Column, Sample
-from .section import Option, Section, toml_key
+from .section import Option, Section
 
 _NO_PLACE = "no column puts the rows in the regions. Is the file of this city?"
 
@@ -36,7 +38,7 @@ def write_trips(
     section.choose("destination", close_options(destinations), _NO_PLACE)
     ends = origins[:1] + destinations[:1]
     others = _unused(sample, ends)
-    if len(ends) == 2 and not columns.counts(others) and not _repeats(ends):
+    if len(ends) == 2 and not columns.counts(others) and not repeats(ends):
         numeric = columns.values(others)
         caveat = "No pair of regions repeats. Does a column hold the number of trips?"
         if len(numeric) == len(others) == 1:
@@ -45,21 +47,15 @@ def write_trips(
             section.doubt(caveat)
             for column in numeric[:4]:
                 section.offer("count", column.name, column.examples())
-    _count(section, others)
-    _offer_filter(section, others)
+    _write_amounts(section, sample, ends if len(ends) == 2 else [], others)
+    offer_filters(section, others)
 
 
 def write_table(section: Section, sample: Sample, ranked: list[Candidate]) -> None:
-    others = _place(section, sample, ranked)
+    others = write_place(section, sample, ranked)
     numeric = [c for c in columns.values(others) if not is_total(c.name)]
     named = any(c.says(hint) for c in others if len(c.values) > 1 for hint in columns.CATEGORY)
-    if (
-        len(numeric) > 1
-        and not named
-        and ranked
-        and ranked[0].place.id
-        and not _repeats(ranked[:1])
-    ):
+    if len(numeric) > 1 and not named and ranked and ranked[0].place.id and not repeats(ranked[:1]):
         caveat = "No region repeats, so took each column of numbers for the counts of a category."
         section.choose("categories", [Option([column.name for column in numeric], caveat=caveat)])
         return
@@ -69,57 +65,69 @@ def write_table(section: Section, sample: Sample, ranked: list[Candidate]) -> No
         section.doubt("No column sorts the places into kinds, so they count as one `category`.")
     else:
         section.choose("category", options)
-    _count(section, others)
+    _write_amounts(section, sample, ranked[:1], others)
 
 
 def write_districts(section: Section, sample: Sample, ranked: list[Candidate]) -> None:
-    options = columns.labels(_place(section, sample, ranked), columns.DISTRICT)
+    options = columns.labels(write_place(section, sample, ranked), columns.DISTRICT)
     section.choose("label", options, "the column that names a row's district.")
 
 
-def write_target(section: Section, sample: Sample, ranked: list[Candidate], name: str) -> None:
-    others = _place(section, sample, ranked)
-    numeric = columns.values(others, name) if ranked and ranked[0].place.id else []
-    if numeric and not _repeats(ranked[:1]):
-        section.choose("value", [Option(column.name, column.examples()) for column in numeric])
+def write_attributes(
+    section: Section, sample: Sample, ranked: list[Candidate], targets: Collection[str]
+) -> None:
+    """`targets` are the file's columns that are targets."""
+    others = write_place(section, sample, ranked)
+    keys = long_keys(sample, ranked[:1], others) if ranked and repeats(ranked[:1]) else []
+    keep_one_row(section, keys)
+    figures = [c for c in columns.values(others) if c not in keys and c.name not in targets]
+    if left_out := [repr(column.name) for column in others if column.name in targets]:
+        section.lines.append(clean(f"# A target cannot be an attribute too: {listed(left_out)}."))
+    if not figures:
+        section.choose("values", [], "no column holds numbers that could be attributes.")
         return
-    section.lines.append("# Each row is an event, and the target is their number in each region.")
-    # A narrow table is more often figures by year than a list of events.
-    likely = [c for c in numeric if len(others) <= 3 or c.says(f"value|{re.escape(name.lower())}")]
-    if likely and not columns.counts(others):
-        section.doubt(f"Regions repeat, so rows are counted. Is {likely[0].name!r} the target?")
-        section.offer("value", likely[0].name, "if `where` leaves one row per region")
-        section.offer("count", likely[0].name, "to add it up")
-    _count(section, others)
-    _offer_filter(section, others)
-    section.offer("covers", ["ID", "ID"], "if the file leaves regions out; the others are unknown")
+    section.doubt(
+        "Told `totals` (numbers of things) from `values` (rates and medians) by their names. Take "
+        "out any column that gives a target away."
+    )
+    for key, summed in (("values", False), ("totals", True)):
+        if names := [column.name for column in figures if adds_up(column) == summed]:
+            section.set(key, [*names])
 
 
-def _place(section: Section, sample: Sample, ranked: list[Candidate]) -> list[Column]:
-    """Write the place, and return the columns that it leaves."""
+def write_place(section: Section, sample: Sample, ranked: list[Candidate]) -> list[Column]:
+    """Returns the columns that say something else."""
     section.choose("place", close_options(ranked), _NO_PLACE)
-    return _unused(sample, ranked[:1])
+    return _unused(sample, [c for c in ranked if c is ranked[0] or c.agrees_with(ranked[0])])
 
 
-def _count(section: Section, others: list[Column]) -> None:
+def write_count(section: Section, others: list[Column]) -> None:
     if found := columns.counts(others):
         section.choose("count", [Option(column.name, "summed") for column in found])
 
 
-def _repeats(candidates: list[Candidate]) -> bool:
-    """Whether rows share their regions, as events do and a table of totals does not."""
-    found = np.column_stack([candidate.found for candidate in candidates])
-    found = found[(found >= 0).all(axis=1)]
-    return len(np.unique(found, axis=0)) < 0.95 * len(found)
+def _write_amounts(
+    section: Section, sample: Sample, chosen: list[Candidate], others: list[Column]
+) -> None:
+    """Counting the rows of a table of figures would give every region the same."""
+    keys = long_keys(sample, chosen, others) if chosen and repeats(chosen) else []
+    figures = [column for column in columns.values(others) if column not in keys]
+    if keys and figures and not columns.counts(others):
+        caveat = f"There is one row for each {keys[0].name!r}, so a column is added up."
+        section.choose("count", [Option(c.name, c.examples(), caveat) for c in figures])
+    write_count(section, others)
+    if section.title != TRIPS and "count" in section.keys:
+        keep_one_row(section, [key for key in keys if columns.is_period(key)])
 
 
-def _offer_filter(section: Section, others: list[Column]) -> None:
-    for column in [column for column in others if columns.is_date(column)][:1]:
-        key = toml_key(column.name)
-        section.lines.append(f"# where.{key} = {{ from = 2023-01-01, to = 2023-12-31 }}")
-    for column in [c for c in others if c.says(columns.CATEGORY[0]) and not c.numeric][:1]:
+def offer_filters(section: Section, others: list[Column]) -> None:
+    free = [column for column in others if columns.where_key(column) not in section.keys]
+    for column in [column for column in free if columns.is_date(column)][:1]:
+        key = columns.where_key(column)
+        section.lines.append(f"# {key} = {{ from = 2023-01-01, to = 2023-12-31 }}")
+    for column in [c for c in free if c.says(columns.CATEGORY[0]) and not c.numeric][:1]:
         commonest = [text for text, _ in column.values.most_common(2)]
-        section.offer(f"where.{toml_key(column.name)}", [*commonest])
+        section.offer(columns.where_key(column), [*commonest])
 
 
 def _unused(sample: Sample, chosen: list[Candidate]) -> list[Column]:

@@ -7,12 +7,12 @@ from typing import Literal
 import numpy as np
 import shapely
 
-from eupas.model.arrays import Ints
+from eupas.model.arrays import Floats, Ints
 from eupas.model.errors import EupasError
 
 from ..spatial.places import Placer
 from ..spatial.regions import Regions
-from ..spatial.shapes import are_degrees, parse_pairs, parse_shapes
+from ..spatial.shapes import are_degrees, are_polygons, inner_points, parse_pairs, parse_shapes
 from ..spec import Place
 from ..tally import MISSING
 from .coordinates import coordinate_pairs, fitting_crs
@@ -37,6 +37,7 @@ _AREA = (
 @dataclass(frozen=True, eq=False)
 class Candidate:
     place: Place
+    regions: Regions
     found: Ints
     end: End | None
     weight: float
@@ -47,21 +48,49 @@ class Candidate:
     def score(self) -> float:
         return self.weight * float(np.mean(self.found >= 0))
 
+    def in_head(self, sample: Sample) -> Ints:
+        return Placer(self.place, self.regions, sample.cells)(sample.head).regions
+
+    def agrees_with(self, other: "Candidate") -> bool:
+        both = (self.found >= 0) & (other.found >= 0)
+        return bool(both.any() and np.mean(self.found[both] == other.found[both]) > 0.8)
+
+    def names_an_area(self, sample: Sample) -> bool:
+        """By an id or a polygon, as a table of figures does."""
+        if not (column := self.place.geometry):
+            return bool(self.place.id)
+        return bool(are_polygons(parse_shapes(sample.rows[column][:100])).any())
+
     def option(self) -> Option:
-        placed = np.count_nonzero(self.found >= 0)
+        placed, caveat = np.count_nonzero(self.found >= 0), self.caveat
         comment = f"places {placed:,} of {len(self.found):,} sampled rows"
-        return Option(
-            self.place.id or self.place.model_dump(exclude_none=True), comment, self.caveat
-        )
+        if not caveat and placed < 0.8 * np.count_nonzero(self.found != MISSING):
+            caveat = f"This {comment}. Are the others of somewhere else?"
+        return Option(self.place.id or self.place.model_dump(exclude_none=True), comment, caveat)
 
 
-def candidates(sample: Sample, regions: Regions, id_column: str) -> list[Candidate]:
+def candidates(
+    sample: Sample, regions: Regions, id_column: str, points: bool = True
+) -> list[Candidate]:
     """Those that fit, likeliest first."""
-    points = list(_by_point(sample, regions)) if regions.wkb is not None else []
-    ids = [_by_id(column, sample, regions, id_column, points) for column in sample.columns]
-    fitting = [candidate for candidate in (*points, *ids) if candidate and candidate.score > 0]
+    by_point = list(_by_point(sample, regions)) if points and regions.wkb is not None else []
+    ids = [
+        c
+        for column in sample.columns
+        if (c := _by_id(column, sample, regions, id_column, by_point))
+    ]
+    ids = [_confirmed(candidate, ids) for candidate in ids]
+    fitting = [candidate for candidate in (*by_point, *ids) if candidate.score > 0]
     # Rounding leaves near ties in the order tried, which has the plainest forms first.
     return sorted(fitting, key=lambda candidate: -round(candidate.score, 2))
+
+
+def _confirmed(candidate: Candidate, ids: list[Candidate]) -> Candidate:
+    """Numbers that agree with a column of names are ids, and no chance match."""
+    sure = [other for other in ids if other.weight == 1 and other.end == candidate.end]
+    if candidate.weight < 1 and any(map(candidate.agrees_with, sure)):
+        return replace(candidate, weight=1.01, caveat="")
+    return candidate
 
 
 def close_options(ranked: list[Candidate]) -> list[Option]:
@@ -71,10 +100,21 @@ def close_options(ranked: list[Candidate]) -> list[Option]:
 def _by_point(sample: Sample, regions: Regions) -> Iterator[Candidate]:
     def tried(place: Place, column: Column, weight: float = 1) -> Candidate:
         found = Placer(place, regions, sample.cells)(sample.rows).regions
-        return Candidate(place, found, _end(column), weight)
+        return Candidate(place, regions, found, _end(column), weight)
+
+    def projected(place: Place, column: Column, x: Floats, y: Floats) -> Iterator[Candidate]:
+        for rank, crs in enumerate(fitting_crs(x, y, regions.locator)):
+            found = tried(place.model_copy(update={"crs": crs}), column, 0.99 - 0.05 * rank)
+            yield replace(found, caveat="The `crs` is a guess. Ask the file's publisher.")
+
+    def by_shape(column: Column, weight: float) -> Iterator[Candidate]:
+        yield (found := tried(Place(geometry=column.name), column, weight))
+        x, y = inner_points(parse_shapes(column.cells))
+        if not found.score and (beyond := np.abs(x) + np.abs(y) > 360).any():
+            yield from projected(found.place, column, x[beyond], y[beyond])
 
     for name in sample.cells.sheet.shapes:
-        yield tried(Place(geometry=name), Column(name, sample.rows[name]))
+        yield from by_shape(Column(name, sample.rows[name]), 1)
     for east, north in coordinate_pairs(sample.columns, regions.locator):
         x, y = (
             sample.cells.parse_numbers(sample.rows, c.name, degrees=True) for c in (east, north)
@@ -85,15 +125,17 @@ def _by_point(sample: Sample, regions: Regions) -> Iterator[Candidate]:
         if are_degrees(x[given] / 2, y[given] / 2).mean() > 0.5:
             yield tried(Place(lon=east.name, lat=north.name), east)
             swapped = tried(Place(lon=north.name, lat=east.name), east, 0.99)
-            yield replace(swapped, caveat=f"{east.name!r} and {north.name!r} seem to be swapped.")
+            caveat = (
+                f"{east.name!r} and {north.name!r} seem to be swapped. If they are right, the "
+                "regions file has its latitude first, and must be mended instead."
+            )
+            yield replace(swapped, caveat=caveat)
             continue
-        for rank, crs in enumerate(fitting_crs(x[given], y[given], regions.locator)):
-            projected = tried(Place(x=east.name, y=north.name, crs=crs), east, 0.99 - 0.05 * rank)
-            yield replace(projected, caveat="The `crs` is a guess. Ask the file's publisher.")
+        yield from projected(Place(x=east.name, y=north.name), east, x[given], y[given])
     for column in sample.columns:
         if not column.numeric and _holds_points(column):
             try:
-                yield tried(Place(geometry=column.name), column, 0.99)
+                yield from by_shape(column, 0.99)
             except EupasError:
                 for order in ("lat,lon", "lon,lat"):
                     yield tried(Place(geometry=column.name, order=order), column, 0.99)
@@ -105,23 +147,25 @@ def _by_id(
     place, end = Place(id=column.name), _end(column)
     found = Placer(place, regions, sample.cells)(sample.rows).regions
     matched = found[found >= 0]
-    if len(matched) <= 0.3 * np.count_nonzero(found != MISSING):
+    telling = not column.numeric or all(len(text) > 4 for text in column.values)
+    # A table of a whole state has few rows of one city.
+    many = telling and len(np.unique(matched)) >= max(10, 0.05 * len(regions))
+    if len(matched) <= 0.3 * np.count_nonzero(found != MISSING) and not many:
         return None
+    candidate = Candidate(place, regions, found, end, 1)
     same_end = [point for point in points if point.end == end and point.score > 0.2]
     if same_end:
-        by_point = max(same_end, key=lambda point: point.score).found
-        both = (found >= 0) & (by_point >= 0)
-        agrees = both.any() and np.mean(found[both] == by_point[both]) > 0.8
+        agrees = candidate.agrees_with(max(same_end, key=lambda point: point.score))
         # The publisher's own ids are preferred to coordinates, which are often blurred.
-        return Candidate(place, found, end, 1.02) if agrees else None
-    if not column.numeric or all(len(text) > 4 for text in column.values):
-        return Candidate(place, found, end, 1)
+        return replace(candidate, weight=1.02) if agrees else None
+    if telling:
+        return candidate
     spread = len(np.unique(matched)) / min(len(regions), len(matched))
     named = 0.4 * names_alike(id_column, column.name) + 0.2 * (column.says(_AREA) or bool(end))
     counter = column.numbers_rows and column.name != id_column
     weight = (0.4 * spread + named) * (0.5 if counter else 1)
     caveat = f"The numbers in {column.name!r} may match the ids by chance." if weight < 0.4 else ""
-    return Candidate(place, found, end, weight, caveat)
+    return replace(candidate, weight=weight, caveat=caveat)
 
 
 def _holds_points(column: Column) -> bool:

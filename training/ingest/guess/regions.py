@@ -28,7 +28,7 @@ def id_and_name(
     if not keys:
         raise EupasError(
             f"No column of {regions.cells.sheet.name} tells its rows apart. If it is a boundary, "
-            "cut it into cells, as in --h3 8."
+            "cut it into cells, as in --grid 500 or --h3 8."
         )
     names = [column for column in keys if not column.numeric and not _coded(column)]
     name = max(names, key=lambda c: (c.says(_NAME), len(c.values)), default=None)

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,14 +15,14 @@ from eupas.model.errors import EupasError
 from ..parsing.cells import Cells
 from ..parsing.numbers import parse_numbers
 from ..parsing.text import bare, is_absent, texts
-from ..readers.sheet import NotUtf8Error
+from ..readers.sheet import Batch, NotUtf8Error
 from ..report import listed
 from ..sources.files import AmbiguousError
 from ..spec import InputSpec
 from ..tally import Tally
 from .section import Option, Section
 
-_SAMPLE_ROWS = 5_000
+_SAMPLE_ROWS, _HEAD_ROWS = 5_000, 50_000
 _ROW_NUMBER = r"(object|f|ogcf|g|cartodb|row)id\d*|index|unnamed\d*"
 
 
@@ -76,6 +76,13 @@ class Sample:
     rows: pa.RecordBatch
     spec: InputSpec
     """As the section has it so far."""
+    head: pa.RecordBatch
+    """The first rows with none left out, which shows what repeats."""
+
+    def days(self, name: str) -> Floats:
+        """Refuses dates that these rows leave ambiguous."""
+        sheet = replace(self.cells.sheet, read=lambda _: iter([Batch([self.rows[name]], 1)]))
+        return Cells(sheet, None, Tally()).days(self.rows, name, None, lambda days: days)
 
     @cached_property
     def columns(self) -> list[Column]:
@@ -118,10 +125,16 @@ def take_sample(spec: InputSpec, section: Section, encoding: str | None, areas: 
     if rows is None:
         fault = "that fit" if cells.tally.unreadable else "under"
         raise EupasError(f"{sheet.name} has no rows {fault} its header, {listed(sheet.columns)}.")
+    head = rows[:_HEAD_ROWS]
     if not areas and len(rows) > _SAMPLE_ROWS:
         rows = rows.take(np.linspace(0, len(rows) - 1, _SAMPLE_ROWS, dtype=np.int64))
     if others and not (areas and sheet.shapes):
         section.doubt(
             f"Chose {sheet.name} over {listed(others)}. `sheet`, `layer` or `member` picks another."
         )
-    return Sample(cells, rows, spec)
+        # Left to itself, the build would take the first sheet that has the same columns.
+        if (part := re.search(r"\.\w+\[(.+)\]$", sheet.name)) and len(spec.source.sizes()) == 1:
+            key = "layer" if sheet.part else "sheet"
+            section.set(key, part[1])
+            spec = spec.model_copy(update={key: part[1]})
+    return Sample(cells, rows, spec, head)

@@ -8,7 +8,7 @@ from textwrap import wrap
 
 from ..parsing.text import clean
 
-Value = str | int | list["Value"] | dict[str, "Value"]
+Value = str | float | list["Value"] | dict[str, "Value"]
 
 _MAX_ALTERNATIVES = 4
 
@@ -25,8 +25,10 @@ class Section:
     title: str
     lines: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
+    keys: dict[str, Value] = field(default_factory=dict)
 
     def set(self, key: str, value: Value, comment: str = "") -> None:
+        self.keys[key] = value
         self.lines.append(_line(key, value, comment))
 
     def offer(self, key: str, value: Value, comment: str = "") -> None:

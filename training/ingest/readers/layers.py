@@ -63,6 +63,7 @@ def _sheet(name: str, path: str | bytes, layer: str, file: File, options: ReadOp
             columns=[field for field in fields if field in chosen],
             return_fids=bool(key),
             use_pyarrow=True,
+            batch_size=8_192,
             datetime_as_string=True,
             **arguments,
         )

@@ -97,10 +97,10 @@ def _count_repeats(spec: TargetSpec, counts: EventCounts, tally: Tally) -> None:
     if counts.without_id:
         tally.notes.append(f"{counts.without_id:,} rows have no {columns}, and each counts once.")
     if counts.varied_ids:
+        apart = "on several days or in several regions" if spec.time else "in several regions"
         tally.notes.append(
-            f"{counts.varied_ids:,} ids have rows in several regions{' or days' * bool(spec.time)}, "
-            f"and count in the first. If {columns} is used again for other events, list a second "
-            "column in `distinct`."
+            f"{counts.varied_ids:,} ids have rows {apart}, and count in the first. If {columns} is "
+            "used again for other events, list a second column in `distinct`."
         )
 
 

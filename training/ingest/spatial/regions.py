@@ -11,6 +11,8 @@ from ..parsing.ids import RegionIndex
 from .grid import Grid, GridLocator
 from .locator import Locator
 
+AnyLocator = Locator | GridLocator
+
 
 @dataclass(frozen=True, eq=False)
 class Regions:
@@ -34,7 +36,7 @@ class Regions:
         return RegionIndex(self.ids, self.names)
 
     @cached_property
-    def locator(self) -> Locator | GridLocator:
+    def locator(self) -> AnyLocator:
         if self.wkb is None:
             raise EupasError(
                 "Coordinates cannot be placed, since the regions have no polygons. "

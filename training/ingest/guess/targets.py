@@ -1,0 +1,144 @@
+"""The keys of a target's section: one value for each region, or events."""
+
+import re
+
+import numpy as np
+
+from eupas.model.data.history import Period
+from eupas.model.errors import EupasError
+
+from ..parsing.text import bare, is_total
+from ..scan.watch import count_pairs, event_id_columns, repeated_share
+from ..span import find_span
+from ..sums.hashes import hash_ids, id_text
+from . import columns
+from .figures import adds_up, keep_one_row, long_keys, repeats
+from .inputs import offer_filters, write_count, write_place
+from .places import Candidate
+from .sample import Column, Sample
+from .section import Option, Section, Value
+
+_REPORTED = r"report\w*|rpt\w*|updat\w*|modif\w*|clos\w*|clear\w*|enter\w*|load\w*|end|to|birth"
+_EPOCH = np.datetime64("0000-12-31")
+
+
+def write_target(
+    section: Section, sample: Sample, ranked: list[Candidate], name: str, period: Period | None
+) -> None:
+    others = write_place(section, sample, ranked)
+    by_area = bool(ranked and ranked[0].names_an_area(sample))
+    numeric = columns.values(others, name) if by_area else []
+    keys = long_keys(sample, ranked[:1], others) if numeric and repeats(ranked[:1]) else []
+    if figures := [column for column in numeric if column not in keys]:
+        if not repeats(ranked[:1]) and not _are_events(others):
+            _write_value(section, figures)
+            return
+        if keys and not columns.counts(figures):
+            by = " and ".join(repr(key.name) for key in keys)
+            section.doubt(f"Each region has a row for each {by}, so took one row's figure.")
+            keep_one_row(section, keys, name)
+            _write_value(section, figures)
+            section.offer("count", figures[0].name, "in place of `value` and `where`, to add up")
+            return
+    section.lines.append("# Each row is an event, and the target is their number in each region.")
+    if figures and not columns.counts(others) and not _are_events(others):
+        section.doubt(f"Regions repeat, so rows are counted. Is {figures[0].name!r} the target?")
+        section.offer("value", figures[0].name, "if `where` leaves one row per region")
+        section.offer("count", figures[0].name, "to add it up")
+    write_count(section, others)
+    _write_time(section, sample, others, period)
+    if ranked and not keys:
+        _offer_distinct(section, sample, ranked[0], others)
+    _write_kinds(section, others, name)
+    offer_filters(section, others)
+    section.offer("covers", ["ID", "ID"], "if the file leaves regions out; the others are unknown")
+
+
+def _are_events(others: list[Column]) -> bool:
+    """Figures are dated by a few periods, and events by many days."""
+    return any(
+        columns.is_date(c) and len(c.values) > min(60, 0.5 * len(c.cells)) for c in others
+    ) and (
+        not columns.counts(others) and bool(event_id_columns([column.name for column in others]))
+    )
+
+
+def _write_value(section: Section, figures: list[Column]) -> None:
+    section.choose("value", [Option(column.name, column.examples()) for column in figures])
+    if "zones" in section.keys and adds_up(figures[0]):
+        section.doubt("Took it for a total, which zones share out. If not, remove `adds_up`.")
+        section.set("adds_up", True)
+        return
+    if "zones" in section.keys:
+        section.doubt("Took it for a rate or a median, which is averaged over zones.")
+    section.offer("adds_up", True, "if it is a total, and not a rate or a median")
+    if figures[0].says(r"pct|percent\w*") or "%" in figures[0].name:
+        section.offer("range", [0, 100], "if it cannot be beyond these")
+
+
+def _write_time(
+    section: Section, sample: Sample, others: list[Column], period: Period | None
+) -> None:
+    dated = [column for column in others if columns.is_date(column)]
+    dated.sort(key=lambda c: (c.says(_REPORTED), not c.says(r"occ\w*"), columns.is_coarse(c)))
+    if not dated:
+        if period:
+            section.choose("time", [], "no column holds dates, so the target has no history.")
+        return
+    name = dated[0].name
+    try:
+        ordinals = sample.days(name)
+    except EupasError:
+        section.doubt(f"To give the target a history, say how {name!r} is written.")
+        example = next(iter(dated[0].values))
+        mark, year = (
+            re.findall(r"[./-]|$", example)[0],
+            "%Y" if re.search(r"\d{4}", example) else "%y",
+        )
+        for order in (("%m", "%d", year), ("%d", "%m", year)):
+            keys: Value = {"column": name, "format": mark.join(order)}
+            section.offer("time", keys, dated[0].examples())
+        return
+    if period or _spans_periods(ordinals):
+        section.choose("time", [Option(column.name, column.examples()) for column in dated])
+    else:
+        section.offer("time", name, "for a history, if the dates cover whole periods")
+
+
+def _spans_periods(ordinals: np.ndarray) -> bool:
+    """Whether a history by month, which is the default, could be built."""
+    known = ordinals[~np.isnan(ordinals)].astype(np.int64)
+    days, events = np.unique(_EPOCH + known, return_counts=True)
+    try:
+        return len(days) > 2 and len(find_span(days, events, "month", None, None)) > 1
+    except EupasError:
+        return False
+
+
+def _offer_distinct(
+    section: Section, sample: Sample, chosen: Candidate, others: list[Column]
+) -> None:
+    regions = chosen.in_head(sample)
+    for name in event_id_columns([column.name for column in others]):
+        ids = hash_ids([id_text(sample.head[name])]).view(np.int64)
+        kept = (ids != 0) & (regions >= 0)
+        pairs = count_pairs(ids[kept], regions[kept], np.ones(kept.sum(), np.int64))
+        if share := repeated_share(*pairs):
+            section.doubt(f"{100 * share:.2g}% of the rows repeat an id in {name!r}.")
+        if share or len(np.unique(ids[kept])) == kept.sum() > 0:
+            section.offer("distinct", name, "to count each id once")
+            return
+
+
+def _write_kinds(section: Section, others: list[Column], name: str) -> None:
+    """A target named like one of a column's values is taken to mean that value alone."""
+    kinds = [
+        c for c in others if not (c.numeric or columns.is_date(c)) and 1 < len(c.values) <= 200
+    ]
+    for column in kinds:
+        for text in [t for t in column.values if bare(t) == bare(name) and not is_total(t)][:1]:
+            caveat = f"Kept only the rows with {text!r}, since the target has that name."
+            section.choose(columns.where_key(column), [Option(text, caveat=caveat)])
+            return
+    for option in columns.labels(kinds, columns.CATEGORY)[:1]:
+        section.offer("split", option.value, f"for a target of each of {option.comment}")
