@@ -14,6 +14,8 @@ from . import packed
 BORDER_GAP_KM = 0.005
 """Polygons this close are neighbours: borders drawn twice rarely share their vertices."""
 
+_PATCH_BYTES = 2**24
+
 
 def measure(shapes: Array) -> Geography:
     """The geography of valid polygons in longitude and latitude."""
@@ -44,9 +46,9 @@ def measure_wkb(wkb: Array, borders: Ints | None = None) -> Geography:
 def _patches(points: Floats, sizes: Ints) -> list[Ints]:
     """Sets of polygons that lie together, each small enough to unpack."""
     from_west = np.argsort(points[:, 0])
-    strips = np.array_split(from_west, int(np.sqrt(sizes.sum() / packed.CHUNK_BYTES)) + 1)
+    strips = np.array_split(from_west, int(np.sqrt(sizes.sum() / _PATCH_BYTES)) + 1)
     order = np.concatenate([strip[np.argsort(points[strip, 1])] for strip in strips])
-    return [order[rows] for rows in packed.chunks(sizes[order], packed.CHUNK_BYTES)]
+    return [order[rows] for rows in packed.chunks(sizes[order], _PATCH_BYTES)]
 
 
 def _borders(patches: list[Ints], bounds: Floats, flat: Callable[[Ints], Array]) -> Ints:

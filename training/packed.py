@@ -11,7 +11,7 @@ import shapely
 
 from eupas.model.arrays import Array, Ints
 
-CHUNK_BYTES = 2**24
+CHUNK_BYTES = 2**22
 
 
 def pack(shapes: Array) -> Array:

@@ -18,7 +18,7 @@ _STRAY = 0.2
 _THIN, _THIN_IF_LATE = 0.6, 0.85
 """A last period with under this share of what its season leads one to expect may be incomplete.
 The second holds for a file which shows that its reports come late."""
-_CHANCE = 1e-3
+_CHANCE = 1e-4
 _RECENT = 400
 """Days or periods that show what is usual at an end."""
 
@@ -40,7 +40,7 @@ def whole_periods(start: date, end: date, period: Period) -> Span:
 
 
 def find_span(
-    days: Array, events: Floats, period: Period, start: date | None, end: date | None
+    days: Array, events: Array, period: Period, start: date | None, end: date | None
 ) -> Span:
     """`days` are those that have events, in order. A `start` or `end` is taken as complete."""
     _check_precision(days, period)
@@ -49,14 +49,14 @@ def find_span(
     first, last = stated.first if start else numbers[0], stated.last if end else numbers[-1]
     notes: list[str] = []
 
-    def counts() -> Floats:
+    def counts() -> Array:
         kept = (numbers >= first) & (numbers <= last)
         return np.bincount(numbers[kept] - first, events[kept], max(0, last - first + 1))
 
     def leave_out(low: int, high: int, reason: str) -> None:
         if total := events[(numbers >= low) & (numbers <= high)].sum():
             span = describe(low, high, period)
-            notes.append(f"Left out of the history as {reason}: {span} ({total:,.0f} events).")
+            notes.append(f"Left out of the history: {span} ({total:,.0f} events), {reason}.")
 
     # The end is judged as the start is, with time reversed.
     lags = [_PER_YEAR[period], *([7] if period == "day" else [])]
@@ -64,22 +64,25 @@ def find_span(
         first += _strays(counts(), lags)
     if not end:
         last -= _strays(counts()[::-1], lags)
-    leave_out(numbers[0], first - 1, "partly out of range" if start else "stray early dates")
-    leave_out(last + 1, numbers[-1], "partly out of range" if end else "stray late dates")
-    late = not start and _reports_come_late(numbers, events, first, period)
+    partly = f"as `where` keeps only part of that {period}"
+    leave_out(numbers[0], first - 1, partly if start else "as stray early dates")
+    leave_out(last + 1, numbers[-1], partly if end else "as stray or incomplete last dates")
 
     kept = (numbers >= first) & (numbers <= last)
     opens, closes = first_days(np.array([first, last + 1]), period)
-    if not start and _starts_late((days[kept] - opens).astype(int), events[kept]):
-        leave_out(first, first, "begun before the file")
+    since, until = (days[kept] - opens).astype(int), (closes - 1 - days[kept]).astype(int)
+    late = _has_trail(numbers, events, first) and _fades(until, events[kept])
+    if not start and _starts_late(since, events[kept]):
+        leave_out(first, first, f"as the dates start partway through that {period}")
         first += 1
-    if not end and _starts_late((closes - 1 - days[kept]).astype(int)[::-1], events[kept][::-1]):
-        leave_out(last, last, "unfinished when the file ends")
-        last -= 1
+    if not end and _starts_late(until[::-1], events[kept][::-1]):
+        leave_out(last, last, f"as the dates stop partway through that {period}")
+        last, late = last - 1, False
     if not end:
         lengths = np.diff(first_days(np.arange(first, last + 2), period)).astype(int)
         if thin := _thin(counts(), lengths, period, late):
-            leave_out(last - thin + 1, last, "too thin to be complete")
+            reason = "as too few to be complete. If they are, give `where` a range that holds them"
+            leave_out(last - thin + 1, last, reason)
             last -= thin
     if end and last > numbers[-1]:
         empty = describe(numbers[-1] + 1, last, period)
@@ -118,8 +121,9 @@ def _strays(counts: Floats, lags: list[int]) -> int:
 def _lone_dates(counts: Floats, year: int) -> int:
     """A few periods that years of nothing part from the rest, however many events they hold."""
     active = np.flatnonzero(counts)
-    gaps = np.diff(active)[: len(active) // 4]
-    far = np.flatnonzero(gaps > max(2 * year, 20 * np.median(np.diff(active)))) if len(gaps) else []
+    if len(gaps := np.diff(active)) < 3:
+        return 0
+    far = np.flatnonzero(gaps[: len(active) // 4] > max(2 * year, 20 * np.median(gaps)))
     return int(active[far[-1] + 1]) if len(far) else 0
 
 
@@ -141,13 +145,20 @@ def _trickle(counts: Floats, lags: list[int]) -> int:
         for lag in lags
         if cut <= lag <= len(counts) - cut
     ]
-    return cut if found < _STRAY * min(usual) and pdtr(found, min(usual)) < _CHANCE / 10 else 0
+    return cut if found < _STRAY * min(usual) and pdtr(found, min(usual)) < _CHANCE else 0
 
 
-def _reports_come_late(numbers: Ints, events: Floats, first: int, period: Period) -> bool:
-    """A file of the reports made since some day also holds a fading trail of older events."""
+def _has_trail(numbers: Ints, events: Floats, first: int) -> bool:
+    """A file of the reports made since some day also holds a thinning trail of older events."""
     two_before, before, opening = (events[numbers == first + i].sum() for i in (-2, -1, 0))
-    return period != "day" and bool(5 <= two_before < before < _STRAY * opening)
+    return bool(5 <= two_before < before < _STRAY * opening)
+
+
+def _fades(days_to_end: Ints, events: Floats) -> bool:
+    """Reports that are still to come are missed most on the last days."""
+    return bool(
+        events[days_to_end < 3].sum() / 3 < _THIN_IF_LATE * events[days_to_end < 28].sum() / 28
+    )
 
 
 def _starts_late(days: Ints, events: Floats) -> bool:
@@ -169,18 +180,23 @@ def _thin(counts: Floats, lengths: Ints, period: Period, late: bool) -> int:
         return 0
     cycle = 7 if period == "day" and n <= year else year
     rates, times = counts / lengths, np.arange(max(1, n - _RECENT), n)
-    expected = np.array([_expected(rates, t, cycle) for t in times]) * lengths[times]
+    expected = np.array([_expected(rates, int(t), cycle) for t in times]) * lengths[times]
     ratios = (counts[times] + 1) / (expected + 1)
     doubted = min(max(1, year // 4), n // 3)
     earlier = ratios[:-doubted]
-    if late and n > 3 * year:
-        lowest = ratios[-1] < earlier.min() and rates[-1] < rates[n - 1 - year :: -year].min()
+    low = (ratios < 0.9) & (pdtr(counts[times], expected) < _CHANCE)
+    if ratios[-1] < min(_THIN, 0.8 * earlier.min()):
+        low &= ratios < np.quantile(earlier, 0.1)
+    elif (
+        late
+        and period == "month"
+        and n > 3 * year
+        and rates[-1] < rates[n - 1 - year :: -year].min()
+    ):
+        low[-1] &= ratios[-1] < min(_THIN_IF_LATE, np.quantile(earlier, 0.03))
+        doubted = min(doubted, 2)  # As long as the trail that showed it.
     else:
-        lowest = False
-    thin = ratios[-1] < min(_THIN, 0.8 * earlier.min()) or (lowest and ratios[-1] < _THIN_IF_LATE)
-    if not thin:
         return 0
-    low = (ratios < min(0.9, np.quantile(earlier, 0.1))) & (pdtr(counts[times], expected) < _CHANCE)
     return int(np.cumprod(low[::-1][:doubted]).sum())
 
 

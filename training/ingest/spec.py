@@ -343,7 +343,8 @@ class CitySpec(_Section):
     @property
     def inputs(self) -> dict[str, ZonedSpec]:
         """Every section but the regions."""
-        named = {TRIPS: self.trips, **self.tables, **self.attributes, **self.targets}
+        named: dict[str, ZonedSpec | None] = {TRIPS: self.trips, **self.tables}
+        named |= {**self.attributes, **self.targets}
         if self.districts:
             named[DISTRICTS] = self.districts
         return {name: section for name, section in named.items() if section}

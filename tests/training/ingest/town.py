@@ -53,10 +53,10 @@ def zipped(members):
 
 
 def parts(city, name):
-    """Placed, missing and outside, which with the filtered rows must add up."""
+    """Placed, missing and outside, which with the filtered and repeated rows must add up."""
     entry = city.report["inputs"][name]
     counted = entry["placed"], entry["missing"], entry["outside"]
-    assert sum(counted) + entry.get("filtered", 0) == entry["rows"]
+    assert sum(counted) + entry.get("filtered", 0) + entry.get("repeated", 0) == entry["rows"]
     return counted
 
 
@@ -98,6 +98,11 @@ class Town:
 
     def build(self, **sections):
         return build_city(load_spec(self.spec(**sections)))
+
+    def city(self, sections, regions='path = "areas.geojson"\nid = "area"', top=""):
+        """One that has only these sections."""
+        text = f"{top}\n[regions]\n{regions}\n{sections}"
+        return build_city(load_spec(self.write("city.toml", text)))
 
     def places(self, content, keys=BY_POINT, name="p.csv", encoding="utf-8", **sections):
         """The city whose category table is this file."""

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from eupas.model.arrays import Floats
 from eupas.model.data.history import Period
 from eupas.model.errors import EupasError
 
@@ -33,19 +34,19 @@ def write_target(
         if not repeats(ranked[:1]) and not _are_events(others):
             _write_value(section, figures)
             return
-        if keys and not columns.counts(figures):
-            by = " and ".join(repr(key.name) for key in keys)
-            section.doubt(f"Each region has a row for each {by}, so took one row's figure.")
+        series = any(columns.is_date(key) for key in keys) or (period and keys)
+        if keys and not columns.counts(figures) and not (series and adds_up(figures[0])):
+            section.doubt(f"Each region has a row for each {_names(keys)}, so took one's figure.")
             keep_one_row(section, keys, name)
             _write_value(section, figures)
             section.offer("count", figures[0].name, "in place of `value` and `where`, to add up")
             return
-    section.lines.append("# Each row is an event, and the target is their number in each region.")
-    if figures and not columns.counts(others) and not _are_events(others):
-        section.doubt(f"Regions repeat, so rows are counted. Is {figures[0].name!r} the target?")
-        section.offer("value", figures[0].name, "if `where` leaves one row per region")
-        section.offer("count", figures[0].name, "to add it up")
-    write_count(section, others)
+    if keys and figures:
+        section.doubt(f"Each region has a row for each {_names(keys)}, and they are added up.")
+        summed = columns.counts(figures) or figures
+        section.choose("count", [Option(column.name, column.examples()) for column in summed])
+    else:
+        _write_rows(section, others, figures)
     _write_time(section, sample, others, period)
     if ranked and not keys:
         _offer_distinct(section, sample, ranked[0], others)
@@ -54,13 +55,24 @@ def write_target(
     section.offer("covers", ["ID", "ID"], "if the file leaves regions out; the others are unknown")
 
 
+def _names(keys: list[Column]) -> str:
+    return " and ".join(repr(key.name) for key in keys)
+
+
+def _write_rows(section: Section, others: list[Column], figures: list[Column]) -> None:
+    section.lines.append("# Each row is an event, and the target is their number in each region.")
+    if figures and not columns.counts(others) and not _are_events(others):
+        section.doubt(f"Regions repeat, so rows are counted. Is {figures[0].name!r} the target?")
+        section.offer("value", figures[0].name, "if `where` leaves one row per region")
+        section.offer("count", figures[0].name, "to add it up")
+    write_count(section, others)
+
+
 def _are_events(others: list[Column]) -> bool:
     """Figures are dated by a few periods, and events by many days."""
-    return any(
-        columns.is_date(c) and len(c.values) > min(60, 0.5 * len(c.cells)) for c in others
-    ) and (
-        not columns.counts(others) and bool(event_id_columns([column.name for column in others]))
-    )
+    daily = any(columns.is_date(c) and len(c.values) > min(60, len(c.cells) / 2) for c in others)
+    numbered = event_id_columns([column.name for column in others])
+    return bool(daily and numbered and not columns.counts(others))
 
 
 def _write_value(section: Section, figures: list[Column]) -> None:
@@ -79,7 +91,7 @@ def _write_value(section: Section, figures: list[Column]) -> None:
 def _write_time(
     section: Section, sample: Sample, others: list[Column], period: Period | None
 ) -> None:
-    dated = [column for column in others if columns.is_date(column)]
+    dated = list(filter(columns.is_period if period == "year" else columns.is_date, others))
     dated.sort(key=lambda c: (c.says(_REPORTED), not c.says(r"occ\w*"), columns.is_coarse(c)))
     if not dated:
         if period:
@@ -105,7 +117,7 @@ def _write_time(
         section.offer("time", name, "for a history, if the dates cover whole periods")
 
 
-def _spans_periods(ordinals: np.ndarray) -> bool:
+def _spans_periods(ordinals: Floats) -> bool:
     """Whether a history by month, which is the default, could be built."""
     known = ordinals[~np.isnan(ordinals)].astype(np.int64)
     days, events = np.unique(_EPOCH + known, return_counts=True)

@@ -1,10 +1,8 @@
 """The work that sections share: opening, reading and placing."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -16,12 +14,13 @@ from ..errors import SectionError, in_section
 from ..parsing.cells import Cells
 from ..parsing.text import bare
 from ..progress import Progress, steps
-from ..readers.sheet import Batch, Sheet
+from ..readers.sheet import Sheet
 from ..sources.source import Part
 from ..spatial.places import Placement, Placer
 from ..spatial.regions import Regions
 from ..spec import Place
 from ..tally import Tally
+from .batches import joined, read_with
 from .query import Query
 from .section import SectionScan
 
@@ -94,7 +93,9 @@ def _scan_sheet(
     for section in sections:
         section.start_sheet(cells)
     columns = [column for section in sections for column in section.query.columns]
-    for rows, batch in _batches(sheet, columns, [c for some in others.values() for c in some]):
+    batches = read_with(sheet, columns, [column for some in others.values() for column in some])
+    by_point = [areas for place, areas in placers if not place.id]
+    for rows, batch in joined(batches, max((a.locator.best_batch for a in by_point), default=0)):
         kept, wanted = [], defaultdict(list)
         for section in sections:
             with in_section(section.name):
@@ -121,20 +122,6 @@ def _unused(sheet: Sheet, query: Query) -> list[str]:
     used, uses = set(map(sheet.position, query.columns)), Counter(map(bare, sheet.columns))
     others = (name for i, name in enumerate(sheet.columns) if i not in used)
     return [name for name in others if name and uses[bare(name)] == 1 and name not in sheet.shapes]
-
-
-def _batches(
-    sheet: Sheet, needed: Sequence[str], optional: Sequence[str]
-) -> Iterator[tuple[pa.RecordBatch, Batch]]:
-    """A fault in a column that no section names, such as its encoding, must not stop the build."""
-    done = 0
-    if optional:
-        with suppress(EupasError):
-            for both in sheet.batches([*needed, *optional]):
-                done += 1
-                yield both
-            return
-    yield from islice(sheet.batches(needed), done, None)
 
 
 def _place(

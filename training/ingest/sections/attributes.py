@@ -1,6 +1,6 @@
 """Attributes: numbers that describe a region, and may be missing."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from eupas.model.arrays import Floats
 from eupas.model.errors import EupasError
 
+from ..report import listed
 from ..scan.query import Query
 from ..spec import AttributesSpec
 from ..sums.counts import RegionCounts
@@ -35,7 +36,7 @@ def plan_attributes(spec: AttributesSpec, layout: Layout) -> Plan[dict[str, Floa
     whole = sharing.query(Query(spec, [spec.place], [rows]))
 
     def finish(tally: Tally) -> dict[str, Floats]:
-        found, counts = {}, rows.total()
+        found, noted, counts = {}, defaultdict(list), rows.total()
         if values:
             tally.notes += sharing.notes(whole, averaged=True)
         if totals and (several := np.count_nonzero(counts > 1)):
@@ -52,7 +53,9 @@ def plan_attributes(spec: AttributesSpec, layout: Layout) -> Plan[dict[str, Floa
                 written = np.where(absent, np.nan, totals[column].total()[""].totals)
                 found[column] = sharing.totals(written)
                 notes = sharing.notes(query) + unknown_notes(found[column], written, sharing)
-            tally.notes += [f"{column}: {note}" for note in notes]
+            for note in notes:
+                noted[note].append(column)
+        tally.notes += [f"{listed(columns)}: {note}" for note, columns in noted.items()]
         return found
 
     return Plan(whole, finish, queries)

@@ -78,7 +78,7 @@ class GridLocator:
 
     def __init__(self, grid: Grid, wkb: Array) -> None:
         self._grid, self._exact = grid, PolygonIndex(wkb)
-        self.bounds = self._exact.bounds
+        self.bounds, self.best_batch = self._exact.bounds, 0
         # A polygon's edges are straight in degrees, so they bow by under this share of a side.
         latitude = np.radians(np.abs(self.bounds[1::2]).max())
         self._bow = grid.side * (1 + np.tan(latitude)) / (4 * _EARTH_RADIUS) + 1e-6 / grid.side

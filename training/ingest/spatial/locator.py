@@ -22,7 +22,7 @@ class Locator:
         wkb = polygons if isinstance(polygons[0], bytes) else packed.pack(polygons)
         self._exact = PolygonIndex(wkb)
         self._side = 2048 if len(wkb) < 2000 else 4096
-        self.bounds = self._exact.bounds
+        self.bounds, self.best_batch = self._exact.bounds, self._exact.best_batch
         # Two cells of margin make the rim, where far points are sent, wholly outside.
         self._step = (self.bounds[2:] - self.bounds[:2]) / (self._side - 5)
         self._corner = self.bounds[:2] - 2.5 * self._step

@@ -97,14 +97,19 @@ def _pieces(zone_wkb: Array, region_wkb: Array) -> tuple[csr_array, Floats, Floa
         areas = region_areas[rows[at]]
         cut = ~shapely.contains_properly(zones[zone], regions[at])
         areas[cut] = _area(shapely.intersection(zones[zone[cut]], regions[at[cut]]))
-        real = areas > _ROUNDING * np.minimum(zone_areas[zone], region_areas[rows[at]])
-        found.append((areas[real], zone[real], rows[at[real]]))
+        found.append((areas, zone, rows[at]))
     areas, zone, region = map(np.concatenate, zip(*found, strict=True))
+    # Where borders coincide, rounding leaves specks. But a cell may hold only a speck of the city.
+    real = areas > _ROUNDING * np.minimum(zone_areas[zone], np.bincount(region, areas)[region])
     shape = len(zone_wkb), len(region_wkb)
-    return csr_array((areas, (zone, region)), shape=shape), zone_areas, region_areas
+    return (
+        csr_array((areas[real], (zone[real], region[real])), shape=shape),
+        zone_areas,
+        region_areas,
+    )
 
 
 def _area(shapes: Array) -> Floats:
     """Square degrees as at the equator. Projecting first would part borders that coincide."""
     latitudes = shapely.bounds(shapely.centroid(shapes))[:, 1]
-    return np.nan_to_num(shapely.area(shapes) * np.cos(np.radians(latitudes)))
+    return np.asarray(np.nan_to_num(shapely.area(shapes) * np.cos(np.radians(latitudes))))

@@ -30,6 +30,11 @@ class PolygonIndex:
         self._kept = shapely.from_wkb(wkb) if self._sizes.sum() <= _KEPT_BYTES else None
         shapely.prepare(self._kept)
 
+    @property
+    def best_batch(self) -> int:
+        """Points for one call. Each call unpacks the polygons again, unless they are kept."""
+        return 0 if self._kept is not None else min(8 * len(self._wkb), 1_000_000)
+
     def locate(self, x: Floats, y: Floats) -> Ints:
         """The position of each point's polygon, or OUTSIDE."""
         points, polygons = self._tree.query(shapely.points(x, y))
@@ -43,7 +48,7 @@ class PolygonIndex:
             return np.asarray(shapely.intersects_xy(self._kept[polygons], x, y))
         hit, order, done = np.zeros(len(x), dtype=bool), np.argsort(polygons), 0
         needed, tests = np.unique(polygons, return_counts=True)
-        for rows in packed.chunks(self._sizes[needed], packed.CHUNK_BYTES // 4):
+        for rows in packed.chunks(self._sizes[needed], packed.CHUNK_BYTES):
             shapes = shapely.from_wkb(self._wkb[needed[rows]])
             shapely.prepare(shapes[tests[rows] >= _WORTH_INDEXING])
             pairs = order[done : done + tests[rows].sum()]

@@ -37,7 +37,7 @@ class Zoned:
     def fell_outside(self, averaged: bool) -> str:
         total, lost, rows, area = self._amounts.total().toarray()[0]
         if averaged:
-            return f"On average, {abs(area) / rows:.1%} of a row's zone is outside the regions."
+            return f"{abs(area) / rows:.1%} of the average zone is outside the regions."
         if lost <= 1e-9 * total:
             return f"None of the total of {total:,.0f} fell outside the regions."
         return (
