@@ -22,6 +22,8 @@ from .shapes import cut_at_antimeridian
 _FALSE_EASTING, _EARTH_RADIUS = 500_000, 6_371_000
 _TOUCH = 1e-3
 """Metres. A cell that reaches no further into the boundary only touches it."""
+_STEP = 0.002
+"""Degrees. An edge this short bows by about a millimetre."""
 _QUARTERS = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
 _AROUND = [(east, north) for east in (-1, 0, 1) for north in (-1, 0, 1) if east or north]
 
@@ -47,6 +49,21 @@ class Grid:
         corners = (self.cells[:, None] + _QUARTERS[[0, 2, 3, 1]]) * self.side
         degrees = self.projection(corners[..., 0], corners[..., 1], inverse=True)
         return cut_at_antimeridian(shapely.polygons(np.stack(degrees, axis=-1)))
+
+    def window(self) -> shapely.Polygon | None:
+        """A box in degrees around all cells, unless they lie across longitude 180."""
+        x, y = (self.cells.T + 0.5) * self.side
+        lon, lat = self.projection(x, y, inverse=True)
+        margin = self.side / 100_000 / np.cos(np.radians(np.abs(lat).max()))
+        box = shapely.box(
+            lon.min() - margin, lat.min() - margin, lon.max() + margin, lat.max() + margin
+        )
+        return box if np.abs(lon).max() + margin < 180 and np.ptp(lon) < 180 else None
+
+    def in_cells(self, shapes: Array) -> Array:
+        """From degrees to columns and rows."""
+        flat = _projected(shapes, self.projection)
+        return np.asarray(shapely.transform(flat, lambda metres: metres / self.side))
 
     def borders(self) -> Ints:
         """[2, E], the cells that share an edge or a corner."""
@@ -98,7 +115,7 @@ class GridLocator:
 def cut_into_squares(boundary: Array, side: float, zone: int | None = None) -> Grid:
     """Every cell that overlaps the boundary, so that no point within it is left outside."""
     zone = zone or _zone(boundary)
-    flat = shapely.transform(shapely.segmentize(boundary, 0.002), _utm(zone), interleaved=False)
+    flat = _projected(boundary, _utm(zone))
     bounds = shapely.total_bounds(flat)
     if not (np.abs(shapely.get_coordinates(flat)[:, 0] - _FALSE_EASTING) < MAX_GRID_METRES).all():
         raise EupasError(
@@ -122,6 +139,16 @@ def cut_into_squares(boundary: Array, side: float, zone: int | None = None) -> G
 
 def _utm(zone: int) -> Proj:
     return Proj(proj="utm", zone=zone, ellps="WGS84")
+
+
+def _projected(shapes: Array, projection: Proj) -> Array:
+    """An edge that is straight in degrees is curved in metres."""
+    curved = shapes.copy()
+    points, owners = shapely.get_coordinates(shapes, return_index=True)
+    long = (np.abs(np.diff(points, axis=0)).max(axis=1, initial=0) > _STEP) & (np.diff(owners) == 0)
+    rows = np.unique(owners[1:][long])
+    curved[rows] = shapely.segmentize(shapes[rows], _STEP)
+    return np.asarray(shapely.transform(curved, projection, interleaved=False))
 
 
 def _zone(boundary: Array) -> int:

@@ -1,14 +1,18 @@
 """How zones lie over the regions, and how their figures are shared among them by area."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import shapely
 from scipy.sparse import csr_array, diags_array
 
-from eupas.model.arrays import Array, Floats
+from eupas.model.arrays import Array, Floats, Ints
 from eupas.model.errors import EupasError
 
 from ... import packed
 from ..limits import check_shared
+from .coverage import coverage
+from .grid import Grid
 from .regions import Regions
 
 _ROUNDING = 1e-6
@@ -24,7 +28,7 @@ class Overlap:
             lacking = "zones" if zones.wkb is None else "regions"
             raise EupasError(f"`zones` are shared out by area, and the {lacking} have no polygons.")
         self.zones = zones
-        self._areas, zone_areas, region_areas = _pieces(zones.wkb, regions.wkb)
+        self._areas, zone_areas, region_areas = _pieces(zones.wkb, regions)
         if not self._areas.nnz:
             raise EupasError("No zone overlaps a region. Check the `path` and `crs` of `zones`.")
         inside = self._areas.sum(axis=1)
@@ -83,12 +87,31 @@ class Overlap:
         return np.asarray(touches @ (1 / np.maximum(touches.sum(axis=0), 1)))
 
 
-def _pieces(zone_wkb: Array, region_wkb: Array) -> tuple[csr_array, Floats, Floats]:
+def _pieces(zone_wkb: Array, regions: Regions) -> tuple[csr_array, Floats, Floats]:
     """The area [Z, N] that each pair has in common, and the areas of each alone."""
+    wkb, zone_areas, region_areas = (
+        np.asarray(regions.wkb),
+        np.empty(len(zone_wkb)),
+        np.ones(len(regions)),
+    )
+    if regions.grid and (window := regions.grid.window()):
+        found = _on_grid(zone_wkb, regions.grid, window, zone_areas)
+    else:
+        found = _on_polygons(zone_wkb, wkb, zone_areas, region_areas)
+    areas, zone, region = map(np.concatenate, zip(*found, strict=True))
+    # Where borders coincide, rounding leaves specks. But a cell may hold only a speck of the city.
+    real = areas > _ROUNDING * np.minimum(zone_areas[zone], np.bincount(region, areas)[region])
+    pieces = csr_array((areas[real], (zone[real], region[real])), shape=(len(zone_wkb), len(wkb)))
+    return pieces, zone_areas, region_areas
+
+
+def _on_polygons(
+    zone_wkb: Array, region_wkb: Array, zone_areas: Floats, region_areas: Floats
+) -> Iterator[tuple[Floats, Ints, Ints]]:
+    """Areas with their zones and regions. It fills in the last two arguments."""
     zones = shapely.from_wkb(zone_wkb)
-    tree, zone_areas, region_areas = shapely.STRtree(zones), _area(zones), np.empty(len(region_wkb))
+    tree, zone_areas[:] = shapely.STRtree(zones), _area(zones)
     shapely.prepare(zones)
-    found = []
     for rows, regions in packed.unpacked(region_wkb):
         region_areas[rows] = _area(regions)
         at, zone = tree.query(regions)
@@ -97,16 +120,26 @@ def _pieces(zone_wkb: Array, region_wkb: Array) -> tuple[csr_array, Floats, Floa
         areas = region_areas[rows[at]]
         cut = ~shapely.contains_properly(zones[zone], regions[at])
         areas[cut] = _area(shapely.intersection(zones[zone[cut]], regions[at[cut]]))
-        found.append((areas, zone, rows[at]))
-    areas, zone, region = map(np.concatenate, zip(*found, strict=True))
-    # Where borders coincide, rounding leaves specks. But a cell may hold only a speck of the city.
-    real = areas > _ROUNDING * np.minimum(zone_areas[zone], np.bincount(region, areas)[region])
-    shape = len(zone_wkb), len(region_wkb)
-    return (
-        csr_array((areas[real], (zone[real], region[real])), shape=shape),
-        zone_areas,
-        region_areas,
-    )
+        yield areas, zone, rows[at]
+
+
+def _on_grid(
+    zone_wkb: Array, grid: Grid, window: shapely.Polygon, zone_areas: Floats
+) -> Iterator[tuple[Floats, Ints, Ints]]:
+    """The same in units of a cell."""
+    shapely.prepare(window)
+    for rows, zones in packed.unpacked(zone_wkb):
+        # What lies far from the grid may have no place in its projection.
+        near, far = zones.copy(), ~shapely.contains(window, zones)
+        near[far] = shapely.intersection(zones[far], window)
+        near[far] = shapely.buffer(near[far], 0)  # Drops any lines and points.
+        flat = grid.in_cells(near)
+        zone_areas[rows] = shapely.area(flat)
+        zone_areas[rows[far]] *= _area(zones[far]) / np.maximum(_area(near[far]), 1e-30)
+        zone_areas[rows[shapely.is_empty(near)]] = 1
+        (zone, columns, lines), areas = coverage(flat)
+        cells = grid.find(columns, lines)
+        yield areas[cells >= 0], rows[zone[cells >= 0]], cells[cells >= 0]
 
 
 def _area(shapes: Array) -> Floats:

@@ -6,6 +6,8 @@ import pytest
 import shapely
 
 from eupas.training.ingest import limits
+from eupas.training.ingest.spatial.coverage import coverage
+from eupas.training.ingest.spatial.grid import Grid
 from tests.training.ingest.town import (
     IDS,
     SIDE,
@@ -113,6 +115,29 @@ def test_an_end_that_is_a_point_stays_where_it_is(strips, monkeypatch):
     monkeypatch.setattr(limits, "MAX_SHARED_CELLS", 3)
     with refused("trips: Sharing these `zones`.*larger regions"):
         strips.city(section)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_coverage_is_the_area_of_each_intersection(seed):
+    rng = np.random.default_rng(seed)
+    discs = shapely.buffer(shapely.points(rng.normal(0, 3, (3, 9, 2))), rng.uniform(0.1, 5, (3, 9)))
+    shapes = np.append((discs[0] | discs[1]) - discs[2], shapely.box(-2, 1, 3, 4))
+    cells = np.mgrid[-20:20, -20:20].reshape(2, -1)
+    expected = shapely.area(shapes[:, None] & shapely.box(*cells, *cells + 1)).reshape(-1, 40, 40)
+    (owners, columns, rows), areas = coverage(shapes)
+    found = np.zeros_like(expected)
+    found[owners, columns + 20, rows + 20] = areas
+    np.testing.assert_allclose(found, expected, atol=1e-9)
+
+
+def test_a_grid_is_given_what_its_polygons_would_be(strips, monkeypatch):
+    section = f'[attributes.a]\n{KEYED}totals = "n"\nvalues = "age"'
+    quick = strips.city(section, 'path = "areas.geojson"\ngrid = 300')
+    monkeypatch.setattr(Grid, "window", lambda grid: None)
+    plain = strips.city(section, 'path = "areas.geojson"\ngrid = 300')
+    for name, values in plain.attributes.items():
+        np.testing.assert_allclose(quick.attributes[name], values, rtol=2e-3)
+    assert parts(quick, "a") == parts(plain, "a") == (3, 0, 1)
 
 
 def test_a_history_is_shared_as_its_total_is(strips):
