@@ -1,6 +1,8 @@
 """`eupas init` and `eupas build`."""
 
+import ctypes
 import json
+import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -97,12 +99,22 @@ def build(
     store.check_destination(output, "city")
     with progress_bar("Building") as progress:
         city = build_city(load_spec(spec), progress)
+    _release_freed_memory()
     save_city(city, output)
     if as_json:
         typer.echo(json.dumps(city.report, indent=2))
     else:
         typer.echo("\n".join(Report.model_validate(city.report).lines()))
         typer.echo(f"Wrote {city.name} to {output}.")
+
+
+def _release_freed_memory() -> None:
+    """Saving copies the polygons, and glibc would keep what the build has freed beside them."""
+    import pyarrow
+
+    pyarrow.default_memory_pool().release_unused()
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def _named(option: str, pairs: list[str] | None) -> dict[str, str]:

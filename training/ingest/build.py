@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 from scipy.sparse import csr_array
 
 from eupas.model.data.city import TRIPS, City
@@ -73,9 +72,6 @@ def build_city(spec: CitySpec, progress: Progress = lambda share: None) -> City:
         districts=results[DISTRICTS] if spec.districts else None,
         credit=spec.credit,
     )
-    # Saving copies the polygons, so what the scan has freed goes back to the system first.
-    for pool in (pa.default_memory_pool(), pa.system_memory_pool()):
-        pool.release_unused()
     progress(1.0)
     report = _report(city, regions, {name: reports[name] for name in spec.inputs})
     return replace(city, report=report.as_json())

@@ -131,8 +131,8 @@ def _on_grid(
     for rows, zones in packed.unpacked(zone_wkb):
         # What lies far from the grid may have no place in its projection.
         near, far = zones.copy(), ~shapely.contains(window, zones)
-        near[far] = shapely.intersection(zones[far], window)
-        near[far] = shapely.buffer(near[far], 0)  # Drops any lines and points.
+        # The buffer drops any lines and points.
+        near[far] = shapely.buffer(shapely.intersection(zones[far], window), 0)
         flat = grid.in_cells(near)
         zone_areas[rows] = shapely.area(flat)
         zone_areas[rows[far]] *= _area(zones[far]) / np.maximum(_area(near[far]), 1e-30)
