@@ -13,6 +13,11 @@ MAX_UNPACKED_WHOLE_BYTES = 2 * 10**9
 MAX_PACKING_RATIO, ANY_RATIO_BYTES = 200, 500 * 10**6
 """Real tables shrink to a tenth or so. Past the second figure, one that shrank more is refused."""
 
+MAX_NESTING, MAX_MEMBERS = 3, 50_000
+MAX_INNER_BYTES = 20 * 10**9
+"""Of the archives and geodatabases in an archive, which are unpacked to temporary files."""
+MAX_JSON_BYTES = 500 * 10**6
+
 MAX_ROW_CHARACTERS = 50 * 10**6
 
 

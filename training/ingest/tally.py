@@ -1,7 +1,7 @@
 """What became of each row of one input."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -55,6 +55,8 @@ class Tally:
     unmatched: Frequencies = field(default_factory=Frequencies)
     unreadable: dict[str, Frequencies] = field(default_factory=dict)
     """By a phrase that says what the cells should have been."""
+    misread: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    """By the same phrase and then by sheet, how many of them are not marks of no data."""
 
     @property
     def rows(self) -> int:
@@ -65,12 +67,16 @@ class Tally:
         self.missing += int(np.count_nonzero(regions == MISSING))
         self.outside += int(np.count_nonzero(regions == OUTSIDE))
 
-    def count_malformed(self, lines: Sequence[str]) -> None:
-        self.note_unreadable("more cells than the header", ((line, 1) for line in lines))
+    def count_malformed(self, lines: Sequence[str], sheet: str) -> None:
+        counts = [(line, 1) for line in lines]
+        self.note_unreadable("more cells than the header", counts, {sheet: len(lines)})
         self.missing += len(lines)
 
-    def note_unreadable(self, what: str, counts: Iterable[tuple[str, int]]) -> None:
-        if counts := list(counts):
+    def note_unreadable(
+        self, what: str, counts: Sequence[tuple[str, int]], misread: Mapping[str, int]
+    ) -> None:
+        if counts:
+            self.misread[what] += Counter(misread)
             self.unreadable.setdefault(what, Frequencies()).add(counts)
 
     def describe_unreadable(self, what: str) -> str:
@@ -83,7 +89,7 @@ class Tally:
             placed=self.placed,
             missing=self.missing,
             outside=self.outside,
-            filtered=self.filtered if filters else None,
+            filtered=self.filtered if filters or self.filtered else None,
             files=self.files,
             unmatched=self.unmatched.commonest(),
             notes=[*map(self.describe_unreadable, sorted(self.unreadable)), *self.notes],

@@ -1,6 +1,7 @@
 """Which columns are coordinates, and which CRS puts them in the regions."""
 
 import re
+from contextlib import suppress
 from itertools import product
 
 import numpy as np
@@ -11,6 +12,7 @@ from pyproj.enums import PJType
 from pyproj.exceptions import ProjError
 
 from eupas.model.arrays import Floats
+from eupas.model.errors import EupasError
 
 from ..spatial.crs import to_degrees
 from ..spatial.locator import Locator
@@ -51,8 +53,9 @@ def fitting_crs(x: Floats, y: Floats, locator: Locator) -> list[str]:
     found = {}
     for code in (info.code for info in used_here):
         crs = f"EPSG:{code}"
-        if _lands_near(crs, x, y, locator) and (convert := to_degrees(crs)):
-            found[crs] = locator.locate(*convert(x, y))
+        with suppress(EupasError):  # Its datum has no known shift.
+            if _lands_near(crs, x, y, locator) and (convert := to_degrees(crs)):
+                found[crs] = locator.locate(*convert(x, y))
     placed = {crs: np.count_nonzero(regions >= 0) for crs, regions in found.items()}
     fit = [crs for crs in found if placed[crs] >= max(1, _NEAR_BEST * max(placed.values()))]
     agree = {a: [b for b in fit if np.mean(found[a] == found[b]) > 0.99] for a in fit}

@@ -12,7 +12,7 @@ from eupas.model.errors import EupasError
 
 from ..spatial.places import Placer
 from ..spatial.regions import Regions
-from ..spatial.shapes import are_degrees, parse_pairs, parse_shapes
+from ..spatial.shapes import are_degrees, inner_points, parse_pairs, parse_shapes
 from ..spec import Place
 from ..tally import MISSING
 from .coordinates import coordinate_pairs, fitting_crs
@@ -28,6 +28,7 @@ _ENDS: dict[End, str] = {
     "destination": r"dropoff\w*|drop|do|end\w*|dest\w*|to|target|dst|d|work\w*|w|arriv\w*|exit"
     r"|finish|return|nach|ziel|2",
 }
+_GUESSED_CRS = "The `crs` is a guess. Ask the file's publisher."
 _AREA = (
     r"area|zone|zona|region|tract|geoid|geocode|location|community|neighbou?rhood|barrio|district"
     r"|ward|block|zip\w*|postcode|station|cell|taz|[lm]soa\w*|id|code"
@@ -73,8 +74,16 @@ def _by_point(sample: Sample, regions: Regions) -> Iterator[Candidate]:
         found = Placer(place, regions, sample.cells)(sample.rows).regions
         return Candidate(place, found, _end(column), weight)
 
+    def in_other_crs(column: Column) -> Iterator[Candidate]:
+        x, y = inner_points(parse_shapes(column.cells))
+        if (given := np.abs(x) + np.abs(y) > 720).any():
+            for rank, crs in enumerate(fitting_crs(x[given], y[given], regions.locator)):
+                projected = tried(Place(geometry=column.name, crs=crs), column, 0.99 - 0.05 * rank)
+                yield replace(projected, caveat=_GUESSED_CRS)
+
     for name in sample.cells.sheet.shapes:
-        yield tried(Place(geometry=name), Column(name, sample.rows[name]))
+        yield (declared := tried(Place(geometry=name), Column(name, sample.rows[name])))
+        yield from () if declared.score else in_other_crs(Column(name, sample.rows[name]))
     for east, north in coordinate_pairs(sample.columns, regions.locator):
         x, y = (
             sample.cells.parse_numbers(sample.rows, c.name, degrees=True) for c in (east, north)
@@ -85,13 +94,17 @@ def _by_point(sample: Sample, regions: Regions) -> Iterator[Candidate]:
         if are_degrees(x[given] / 2, y[given] / 2).mean() > 0.5:
             yield tried(Place(lon=east.name, lat=north.name), east)
             swapped = tried(Place(lon=north.name, lat=east.name), east, 0.99)
-            yield replace(swapped, caveat=f"{east.name!r} and {north.name!r} seem to be swapped.")
+            caveat = (
+                f"{east.name!r} and {north.name!r} seem to be swapped, or else {regions.file} is."
+            )
+            yield replace(swapped, caveat=caveat)
             continue
         for rank, crs in enumerate(fitting_crs(x[given], y[given], regions.locator)):
             projected = tried(Place(x=east.name, y=north.name, crs=crs), east, 0.99 - 0.05 * rank)
-            yield replace(projected, caveat="The `crs` is a guess. Ask the file's publisher.")
+            yield replace(projected, caveat=_GUESSED_CRS)
     for column in sample.columns:
         if not column.numeric and _holds_points(column):
+            yield from in_other_crs(column)
             try:
                 yield tried(Place(geometry=column.name), column, 0.99)
             except EupasError:
@@ -103,7 +116,10 @@ def _by_id(
     column: Column, sample: Sample, regions: Regions, id_column: str, points: list[Candidate]
 ) -> Candidate | None:
     place, end = Place(id=column.name), _end(column)
-    found = Placer(place, regions, sample.cells)(sample.rows).regions
+    try:
+        found = Placer(place, regions, sample.cells)(sample.rows).regions
+    except EupasError:  # Its cells could name the regions in two ways.
+        return None
     matched = found[found >= 0]
     if len(matched) <= 0.3 * np.count_nonzero(found != MISSING):
         return None

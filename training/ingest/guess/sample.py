@@ -17,7 +17,7 @@ from ..parsing.numbers import parse_numbers
 from ..parsing.text import bare, is_absent, texts
 from ..readers.sheet import NotUtf8Error
 from ..report import listed
-from ..sources.files import AmbiguousError
+from ..sources.choice import AmbiguousError
 from ..spec import InputSpec
 from ..tally import Tally
 from .section import Option, Section
@@ -105,6 +105,8 @@ def take_sample(spec: InputSpec, section: Section, encoding: str | None, areas: 
             return again("member", [Option("stops.txt", "of a GTFS feed")])
         if others and sheet.name.endswith(".shp") and not (areas or spec.member):
             return again("member", [Option(sheet.name.partition("/")[2])])
+        if selection.rivals and not (areas or spec.member):
+            return again("member", [Option(glob) for glob in selection.rivals])
         sheet.check_header()
         cells = Cells(sheet, ".", Tally())
         names = [name for name in sheet.columns if name and sheet.columns.count(name) == 1]

@@ -18,7 +18,9 @@ def _grammar(decimal: str, group: str) -> str:
 
 _WITH_POINT, _WITH_COMMA = _grammar(".", ","), _grammar(",", ".")
 _AMBIGUOUS = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
-_FOOTNOTE = r"(\d)[\s\p{Z}%]*([*†‡⁰¹²³⁴-⁹⁽⁾]+|[(\[]\w[)\]])$"
+_FOOTNOTE = r"(\d)[\s\p{Z}%]*([*†‡#⁰¹²³⁴-⁹⁽⁾\p{Lm}]+|[(\[]\w{1,3}[)\]]|±.*|\+/-.*)$"
+_FLAG = r"([\d%])(\s+[bcdefprsuz]{1,3}|\s*[eprEPR])$"
+"""Eurostat's and Statistics Canada's. Not k, M or bn, which change the number."""
 _CURRENCY = r"[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CAD|AUD|BRL|CHF|SEK|NOK|DKK|PLN|kr\.?|zł|Kč"
 _DECORATION = rf"{_CURRENCY}|[\s\p{{Z}}'\x{{2019}}%°]"
 
@@ -29,7 +31,8 @@ DecimalMark = Callable[[str], str]
 def parse_numbers(column: pa.Array, decimal_mark: DecimalMark | None) -> Floats:
     """NaN where a cell holds no finite number. With no `decimal_mark`, a lone mark is decimal."""
     if not is_text(column):
-        numeric = column.cast(pa.string()) if pa.types.is_decimal(column.type) else column
+        inexact = pa.types.is_decimal(column.type) or pa.types.is_float32(column.type)
+        numeric = column.cast(pa.string()) if inexact else column
         try:
             return _floats(numeric)
         except pa.ArrowException:
@@ -52,7 +55,7 @@ def decimal_marks(column: pa.Array) -> set[str]:
 
 
 def _parse_styled(column: pa.Array, decimal_mark: DecimalMark | None) -> Floats:
-    text = _undecorated(column)
+    text = _undecorated(column, flags=bool(decimal_mark))  # After degrees, s means south.
     point, comma = _matches(text, _WITH_POINT), _matches(text, _WITH_COMMA)
     for mark in ".,":
         either = point & comma
@@ -68,12 +71,13 @@ def _parse_styled(column: pa.Array, decimal_mark: DecimalMark | None) -> Floats:
     return values
 
 
-def _undecorated(column: pa.Array) -> pa.Array:
+def _undecorated(column: pa.Array, flags: bool = True) -> pa.Array:
     text = pc.utf8_trim_whitespace(column.fill_null(""))
     if not _matches(text, r"[^0-9.,-]").any():
         return text
     text = pc.replace_substring_regex(text, _FOOTNOTE, r"\1")
     text = pc.replace_substring(pc.utf8_normalize(text, "NFKC"), "\u2212", "-")
+    text = pc.replace_substring_regex(text, _FLAG, r"\1") if flags else text
     text = pc.replace_substring_regex(text, _DECORATION, "")
     return pc.replace_substring_regex(text, r"^\((.+)\)$", r"-\1")
 

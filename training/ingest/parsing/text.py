@@ -16,6 +16,10 @@ _INVISIBLE = re.compile("[\0\u200b\ufeff]")
 _NUMBER = re.compile(r"[+-]?\d{1,40}(\.\d{0,40})?(e[+-]?\d{1,2})?")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([, ]\d{3})+|[1-9]\d{0,2}(\.\d{3}){2,}")
 _TOTAL = re.compile(r"(grand|row|column)?(total\w?|totaal|sum|summe|suma|gesamt|insgesamt|all)")
+_MONTH = (
+    "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?"
+    "|nov(ember)?|dec(ember)?"
+)
 _MARGINS = {"entries", "exits", "boardings", "alightings"}
 
 
@@ -59,6 +63,12 @@ def bare(text: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text.casefold())))
 
 
+def series(name: str) -> str:
+    """The same for files whose names differ only in their dates, numbers and format."""
+    stem = re.sub(r"(\.[a-z]\w*|\.7z)+$", "", name.lower())
+    return re.sub(rf"\d+|(?<![a-z])({_MONTH})(?![a-z])", "0", stem)
+
+
 def is_number(text: str) -> bool:
     return bool(_NUMBER.fullmatch(value_key(text)))
 
@@ -94,4 +104,9 @@ def distinct(column: pa.Array) -> tuple[list[str], Ints]:
 
 
 def texts(column: pa.Array) -> list[str]:
+    if pa.types.is_float32(column.type):  # Widened as it is, 3.01 would be 3.009999990463257.
+        column = column.cast(pa.string()).cast(pa.float64())
+    elif pa.types.is_temporal(column.type) and not pa.types.is_duration(column.type):
+        # Python has no dates past the year 9999, and no nanoseconds.
+        column = pc.replace_substring_regex(column.cast(pa.string()), r"\.0+$", "")
     return [clean(value) for value in column.to_pylist()]

@@ -17,6 +17,7 @@ from ..limits import MAX_ROW_CHARACTERS
 from ..parsing.text import clean
 from ..spec import ReadOptions
 from .csv_module import csv
+from .errors import NoTableError
 from .file import File
 from .sheet import (
     HEAD_ROWS,
@@ -60,7 +61,9 @@ def _head(file: File, options: ReadOptions) -> str:
         text = io.TextIOWrapper(stream, options.encoding or "utf-8", errors="replace")
         head = (text.read(_HEAD_CHARACTERS) + _rest_of_line(text, file)).removeprefix("\ufeff")
     if not head.strip():
-        raise EupasError(f"{file.name} is empty.")
+        raise NoTableError(f"{file.name} is empty.")
+    if re.match(r"(?i)\s*<(!doctype html|html)", head):
+        raise EupasError(f"{file.name} is a web page, not a table. Download it again.")
     if head[:100].count("\0") > 10:
         raise NotUtf8Error(file.name, "its zero bytes, which UTF-16 has")
     return head

@@ -1,10 +1,12 @@
-"""Settings for GDAL that hold in the calling thread alone.
+"""What pyogrio does not offer of GDAL, through its C interface.
 
-pyogrio's own settings hold for the whole process, so these go through GDAL's C interface.
+pyogrio's own settings hold for the whole process, and these in the calling thread alone.
 """
 
 import ctypes
+import io
 import sys
+import tempfile
 import threading
 import warnings
 from collections.abc import Iterator
@@ -33,7 +35,11 @@ def _library() -> ctypes.CDLL:
 
 _GDAL = _library()
 _GDAL.CPLGetThreadLocalConfigOption.restype = ctypes.c_char_p
-_GDAL.CPLCalloc.restype = ctypes.c_void_p
+for _name in ("CPLCalloc", "VSIFOpenL", "OGR_G_GetLinearGeometry"):
+    getattr(_GDAL, _name).restype = ctypes.c_void_p
+_GDAL.VSIFReadL.restype = ctypes.c_size_t
+_FAILURE = 3
+_Handler = ctypes.CFUNCTYPE(None, ctypes.c_int, ctypes.c_int, ctypes.c_char_p)
 
 
 def _empty_response(*request: int | None) -> int:
@@ -48,7 +54,8 @@ _FETCH = ctypes.CFUNCTYPE(ctypes.c_void_p, *[ctypes.c_void_p] * 7)(_empty_respon
 def offline() -> Iterator[None]:
     """A file can make GDAL fetch an address, such as a CRS given as a link."""
     with ExitStack() as stack:
-        for key, value in _OFFLINE.items():
+        # The index of a large OpenStreetMap file would go in the working folder.
+        for key, value in {**_OFFLINE, b"CPL_TMPDIR": tempfile.gettempdirb()}.items():
             before = _GDAL.CPLGetThreadLocalConfigOption(key, None)
             stack.callback(_GDAL.CPLSetThreadLocalConfigOption, key, before)
             _GDAL.CPLSetThreadLocalConfigOption(key, value)
@@ -64,19 +71,89 @@ class _InOneThread(threading.local):
 
 
 @contextmanager
-def quiet() -> Iterator[None]:
-    """Drop GDAL's warnings, which are of faults in shapes that the build report names."""
+def quiet() -> Iterator[list[str]]:
+    """Drop GDAL's warnings, and list the failures that it reports without raising them."""
+    failures: list[str] = []
+
+    @_Handler
+    def handler(level: int, code: int, message: bytes) -> None:
+        if level >= _FAILURE:
+            failures.append(message.decode(errors="replace"))
+
     # catch_warnings would silence other threads too, and undo any filter that they add meanwhile.
     pattern = _InOneThread()
     pattern.match = bool
     entry, filters = ("ignore", pattern, RuntimeWarning, None, 0), cast(list[Any], warnings.filters)
     filters.insert(0, entry)
     # Outside the thread that imported pyogrio, GDAL would print them.
-    _GDAL.CPLPushErrorHandler(_GDAL.CPLQuietErrorHandler)
+    _GDAL.CPLPushErrorHandler(handler)
     try:
-        yield
+        yield failures
     finally:
         _GDAL.CPLPopErrorHandler()
         del pattern.match  # Another thread may have copied the filters.
         if entry in filters:
             filters.remove(entry)
+
+
+@contextmanager
+def guarded() -> Iterator[list[str]]:
+    """Around every call that has GDAL read a file."""
+    with offline(), quiet() as failures:
+        yield failures
+
+
+class Stream(io.RawIOBase):
+    """The bytes of a file in GDAL's own file system, from start to end."""
+
+    def __init__(self, path: str) -> None:
+        with guarded():
+            self._handle = ctypes.c_void_p(_GDAL.VSIFOpenL(path.encode(), b"rb"))
+        if not self._handle:
+            raise OSError("it cannot be unpacked")
+        self._position = 0
+
+    def readinto(self, buffer: Any) -> int:
+        target = (ctypes.c_char * len(buffer)).from_buffer(buffer)
+        one, size = ctypes.c_size_t(1), ctypes.c_size_t(len(buffer))
+        with guarded():
+            count = int(_GDAL.VSIFReadL(target, one, size, self._handle))
+        self._position += count
+        return count
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        """Without this, zipfile would not tell its position."""
+        return True
+
+    def tell(self) -> int:
+        return self._position
+
+    def close(self) -> None:
+        if self._handle and not self.closed:
+            _GDAL.VSIFCloseL(self._handle)
+        super().close()
+
+
+def linear(shape: bytes | str) -> bytes | None:
+    """WKB or WKT as WKB, with each arc cut into lines a degree apart. None if it is neither."""
+    curved = ctypes.c_void_p()
+    with quiet(), ExitStack() as stack:
+        if isinstance(shape, str):
+            text = ctypes.c_char_p(shape.encode())
+            _GDAL.OGR_G_CreateFromWkt(ctypes.byref(text), None, ctypes.byref(curved))
+        else:
+            _GDAL.OGR_G_CreateFromWkb(shape, None, ctypes.byref(curved), len(shape))
+        if not curved:
+            return None
+        stack.callback(_GDAL.OGR_G_DestroyGeometry, curved)
+        lines = ctypes.c_void_p(_GDAL.OGR_G_GetLinearGeometry(curved, ctypes.c_double(1), None))
+        if not lines:
+            return None
+        stack.callback(_GDAL.OGR_G_DestroyGeometry, lines)
+        _GDAL.OGR_G_FlattenTo2D(lines)
+        wkb = ctypes.create_string_buffer(_GDAL.OGR_G_WkbSize(lines))
+        _GDAL.OGR_G_ExportToWkb(lines, 1, wkb)
+        return wkb.raw

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain
 from statistics import median
 
@@ -20,8 +21,22 @@ GEOMETRY = "geometry"
 HEAD_ROWS = 100
 """How far down a header is looked for."""
 
-Wanted = Callable[[str], bool]
-"""Whether a cell is one that the header should hold."""
+
+@dataclass(frozen=True)
+class Wanted:
+    """The columns that a section names."""
+
+    names: Sequence[str] = ()
+    summed: Sequence[str] = ()
+    """Those that it adds up."""
+
+    def __call__(self, cell: str) -> bool:
+        """Whether a cell is one that the header should hold."""
+        return bare(cell) in self._keys
+
+    @cached_property
+    def _keys(self) -> set[str]:
+        return set(map(bare, self.names))
 
 
 @dataclass(frozen=True)
@@ -47,11 +62,16 @@ class Sheet:
     """A layer's name in its file."""
     first_row: int = 0
     """How many lines or rows come before the data."""
+    filled: frozenset[int] = frozenset()
+    """The columns in which a merged cell stands in each of its rows."""
+    left_out: int = 0
+    """How many rows the format says are not records."""
+    notes: tuple[str, ...] = ()
 
     @property
     def key(self) -> Hashable:
         """Equal for two sheets of one open file that give the same rows."""
-        return self.name, self.columns, self.separator, self.first_row
+        return self.name, self.columns, self.separator, self.first_row, self.filled
 
     def batches(self, names: Sequence[str]) -> Iterator[tuple[pa.RecordBatch, Batch]]:
         """Rows under the names asked for, each time with the batch that they were read as."""

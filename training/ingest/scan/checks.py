@@ -1,5 +1,7 @@
 """Refusing a section whose rows were misread, or were not placed."""
 
+from collections.abc import Mapping
+
 from eupas.model.errors import EupasError
 
 from ..parsing.cells import unreadable
@@ -17,18 +19,27 @@ _REMEDIES = {
 }
 
 
-def check_tally(query: Query, tally: Tally, regions: Regions, unmet: list[str]) -> None:
+def check_tally(
+    query: Query, tally: Tally, regions: Regions, unmet: list[str], rows: Mapping[str, int]
+) -> None:
+    """`rows` has each sheet's number of them."""
     # Tables mark what is withheld in many ways, and in a target all of them mean unknown.
     amount = unreadable("number", query.value or query.count or "")
     for what, cells in tally.unreadable.items():
+        by_sheet = tally.misread[what]
         if tally.placed:
             tolerated = max(_TOLERATED_ROWS, _TOLERATED_SHARE * tally.rows)
-            misread = cells.total > tolerated and not (query.target and what == amount)
+            # One month of many may be written in another way.
+            one = any(n > max(_TOLERATED_ROWS, rows[name] / 2) for name, n in by_sheet.items())
+            misread = (one or by_sheet.total() > tolerated) and not (
+                query.target and what == amount
+            )
         else:
             misread = cells.total > tally.outside
         if misread:
+            at_fault = [name for name, _ in by_sheet.most_common()] or tally.files
             raise EupasError(
-                f"In {listed(tally.files, 3)}, {tally.describe_unreadable(what)} "
+                f"In {listed(at_fault, 3)}, {tally.describe_unreadable(what)} "
                 + _REMEDIES.get(what.partition(" in ")[0], "Check the column, or use `where`.")
             )
     if not tally.placed:
@@ -53,7 +64,9 @@ def _cause(query: Query, tally: Tally, regions: Regions, unmet: list[str]) -> st
         return f"Every row has a blank or impossible value in one of {needed}."
     if query.covered is not None:
         return "Every row is outside the regions that the target covers."
+    west, south, east, north = regions.locator.bounds
     return (
         f"Every point in {columns} is outside the regions. Check the `crs` of both, the sign of "
-        "the longitude, and that the file is of this city."
+        f"the longitude, and that the file is of this city: {regions.file} lies around latitude "
+        f"{(south + north) / 2:.2f}, longitude {(west + east) / 2:.2f}."
     )

@@ -19,10 +19,10 @@ from ..sums.sum import Placed
 from ..tally import MISSING, OUTSIDE, Tally
 from .checks import check_tally
 from .query import Query
+from .repeats import Repeats
 
 _MAX_COUNT = 1e15
-_NO_DATA = [-999, -9999, -99999, -999999, *(-111_111_111 * digit for digit in (2, 3, 5, 6, 8, 9))]
-"""Codes that statistical offices write for a withheld figure. The long ones are the US census's."""
+_EXPORT_LIMITS = {1_000, 2_000, 50_000, 2**16 - 1, 2**20 - 1}
 
 
 class SectionScan:
@@ -30,24 +30,31 @@ class SectionScan:
         self.name, self.query, self.tally = name, query, Tally()
         self._regions, self._where = regions, Filter(query.spec.where)
         self._none_placed: list[str] = []
+        self._rows: dict[str, int] = {}
+        self._summed = [column for column in (query.count, *query.wide) if column]
+        self._repeats = Repeats(events=not self._summed)
 
     def select(self, part: Part) -> list[Sheet]:
-        selection = part.select(self.query.columns)
+        selection = part.select(self.query.columns, summed=self._summed)
         if selection.skipped:
             self.tally.notes.append(f"Not read: {listed(selection.skipped)}.")
         for sheet in selection.sheets:
             sheet.require(self.query.columns)
             self.tally.files.append(sheet.name)
+            self.tally.notes += sheet.notes
+            self.tally.filtered += sheet.left_out
         return selection.sheets
 
     def start_sheet(self, cells: Cells) -> None:
         self._cells = cells.with_tally(self.tally)
-        self._checks = [PlaceCheck(place, self._cells) for place in self.query.places]
-        self._placed_before = self.tally.placed
+        self._checks = [PlaceCheck(p, self._cells, self._regions.file) for p in self.query.places]
+        self._placed_before, self._adds = self.tally.placed, False
+        self._rows[cells.sheet.name] = 0
 
     def filter(self, rows: pa.RecordBatch, malformed: Sequence[str]) -> Array:
         """Which rows pass `where`."""
-        self.tally.count_malformed(malformed)
+        self.tally.count_malformed(malformed, self._cells.sheet.name)
+        self._rows[self._cells.sheet.name] += len(rows) + len(malformed)
         return self._where.mask(rows, self._cells)
 
     def add(self, rows: pa.RecordBatch, placements: Sequence[Placement]) -> None:
@@ -57,21 +64,33 @@ class SectionScan:
         query, ends = self.query, [placement.regions for placement in placements]
         for column in query.wide or (query.count or query.value,):
             placed = _keep_placed(rows, ends, column, query, self._cells)
+            self._adds |= bool(
+                placed.kept.any() if placed.amounts is None else placed.amounts.any()
+            )
             for total in query.sums:
                 total.add(placed)
 
     def end_sheet(self) -> None:
         for check in self._checks:
             check.check()
+        sheet = self._cells.sheet
         if self.tally.placed == self._placed_before:
-            self._none_placed.append(self._cells.sheet.name)
+            self._none_placed.append(sheet.name)
+        if (rows := self._rows[sheet.name]) in _EXPORT_LIMITS:
+            self.tally.notes.append(
+                f"{sheet.name} has exactly {rows:,} rows, where portals or spreadsheets cut an "
+                "export short. Check that it is whole."
+            )
+        # A row that comes twice changes neither a value nor a count of distinct ids.
+        if self._adds and not (self.query.value or getattr(self.query.spec, "distinct", None)):
+            self._repeats.add(sheet, rows)
 
     def finish(self) -> None:
         if names := sorted(self._none_placed, key=self.tally.files.index):
             self.tally.notes.append(f"No row was placed from {listed(names)}.")
         unmet = list(self._where.unmet())
-        self.tally.notes += unmet
-        check_tally(self.query, self.tally, self._regions, unmet)
+        self.tally.notes += unmet + self._repeats.check()
+        check_tally(self.query, self.tally, self._regions, unmet, self._rows)
 
 
 def _keep_placed(
@@ -83,10 +102,6 @@ def _keep_placed(
     amounts, withheld = None, status[:0]
     if column:
         amounts = cells.numbers(rows, column)
-        if query.target:
-            coded = np.isin(amounts, _NO_DATA)
-            cells.note_unreadable(rows, column, coded, "number")
-            amounts[coded] = np.nan
         withheld = status[np.isnan(amounts) & (status >= 0)]
         status[np.isnan(amounts)] = MISSING
     cells.tally.count(status)

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import shapely
@@ -24,7 +25,11 @@ _FOOTNOTE = re.compile(r"(?i)[*†‡©]|(source|note|nota|fuente|fonte|quelle)[
 
 
 def read_regions(spec: RegionsSpec) -> Regions:
-    areas = read_areas(spec, Tally())
+    areas = read_areas(spec, tally := Tally())
+    return replace(_from_areas(areas, spec), file=listed(tally.files, 3))
+
+
+def _from_areas(areas: Areas, spec: RegionsSpec) -> Regions:
     if spec.h3 is None:
         return _merge_rows(areas)
     if areas.shapes is None:

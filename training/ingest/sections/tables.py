@@ -11,6 +11,7 @@ from eupas.model.errors import EupasError
 from ..limits import MAX_CATEGORIES, MAX_TABLE_CELLS
 from ..parsing.text import is_total
 from ..scan.query import Query
+from ..sources.files import default_category
 from ..spatial.regions import Regions
 from ..spec import TableSpec
 from ..sums.counts import RegionCounts
@@ -31,6 +32,8 @@ def plan_tables(specs: Mapping[str, TableSpec], regions: Regions) -> dict[str, P
 
     plans = {}
     for name, spec in specs.items():
+        if not (spec.category or spec.categories):
+            spec = spec.model_copy(update={"category": default_category(spec.source)})
         if spec.category or spec.categories:
             categories[name] = labels = LabelCounts(
                 len(regions), spec.category, partial(limit, name)

@@ -34,7 +34,9 @@ class _OpenMatrix:
     wide: Part
     index: RegionIndex
 
-    def select(self, columns: Sequence[str], prefer_shapes: bool = False) -> Selection:
+    def select(
+        self, columns: Sequence[str], prefer_shapes: bool = False, summed: Sequence[str] = ()
+    ) -> Selection:
         selection = self.wide.select(())
         return replace(selection, sheets=[_melted(sheet, self.index) for sheet in selection.sheets])
 
@@ -66,7 +68,9 @@ def _melted(sheet: Sheet, index: RegionIndex) -> Sheet:
             )
             yield replace(batch, columns=[melted[i] for i in positions])
 
-    return Sheet(sheet.name, (ROW, COLUMN, CELL), read, separator=sheet.separator)
+    return Sheet(
+        sheet.name, (ROW, COLUMN, CELL), read, separator=sheet.separator, notes=sheet.notes
+    )
 
 
 def _label_column(sheet: Sheet, index: RegionIndex) -> int:

@@ -40,5 +40,7 @@ class TableSource:
 class _OpenTable:
     sheet: Sheet
 
-    def select(self, columns: Sequence[str], prefer_shapes: bool = False) -> Selection:
+    def select(
+        self, columns: Sequence[str], prefer_shapes: bool = False, summed: Sequence[str] = ()
+    ) -> Selection:
         return Selection([self.sheet])

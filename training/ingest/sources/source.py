@@ -18,12 +18,16 @@ class Selection:
     sheets: list[Sheet]
     skipped: list[str] = field(default_factory=list)
     """The part's other sheets, layers and tables."""
+    rivals: list[str] = field(default_factory=list)
+    """With no column to go by, a `member` for these sheets and for each table like them."""
 
 
 class Part(Protocol):
     """An open file or table. Sections may want different sheets of it, or different headers."""
 
-    def select(self, columns: Sequence[str], prefer_shapes: bool = False) -> Selection: ...
+    def select(
+        self, columns: Sequence[str], prefer_shapes: bool = False, summed: Sequence[str] = ()
+    ) -> Selection: ...
 
 
 @runtime_checkable

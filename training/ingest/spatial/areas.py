@@ -49,6 +49,7 @@ def read_areas(spec: RegionsSpec, tally: Tally) -> Areas:
             cells = Cells(sheet, spec.decimal, tally)
             geometry = spec.geometry or polygon_column(sheet)
             tally.files.append(sheet.name)
+            tally.notes += sheet.notes
             for rows in cells.batches(
                 [*columns, geometry] if geometry else columns or sheet.columns[:1]
             ):
@@ -61,13 +62,13 @@ def read_areas(spec: RegionsSpec, tally: Tally) -> Areas:
                     unclosed = shapely.is_missing(parse_shapes(rows[geometry], "ignore"))
                     shapes += list(valid)
                     repaired += list(broken | unclosed)
-    for what, faulty in tally.unreadable.items():
-        raise EupasError(f"{tally.files[0]} has rows with {what}, such as {faulty.examples()}.")
+            for what, faulty in tally.unreadable.items():
+                raise EupasError(f"{sheet.name} has rows with {what}, such as {faulty.examples()}.")
     if not ids:
         raise EupasError(" ".join([f"{tally.files[0]} has no rows to keep.", *where.unmet()]))
     if 0 < len(shapes) < len(ids):
         raise EupasError("Some of the files have polygons and some have none.")
-    found, notes = np.array(shapes, dtype=object), [*where.unmet()]
+    found, notes = np.array(shapes, dtype=object), [*tally.notes, *where.unmet()]
     drawn = are_polygons(found).any()
     if shapes and not drawn:
         notes.append(f"The shapes in {tally.files[0]} are not polygons, so only ids are used.")
@@ -103,7 +104,7 @@ def _in_degrees(rows: pa.RecordBatch, column: str, cells: Cells, crs: str | None
     sheet = cells.sheet
     shapes = parse_shapes(rows[column])
     cells.note_unreadable(rows, column, shapely.is_missing(shapes), "shape")
-    if convert := to_degrees(crs or sheet.crs(column)):
+    if convert := to_degrees(crs or sheet.crs(column), sheet.name):
         shapes = shapely.transform(shapes, convert, interleaved=False)
     x, y = shapely.get_coordinates(shapes).T
     if not are_degrees(x, y).all():
@@ -112,5 +113,11 @@ def _in_degrees(rows: pa.RecordBatch, column: str, cells: Cells, crs: str | None
         raise EupasError(
             f"The coordinates in {sheet.name} are not longitude and latitude, and its CRS is "
             'missing or wrong. Add `crs`, as in `crs = "EPSG:3435"`.'
+        )
+    # No city lies so near a pole, but those of the Americas do when they are swapped.
+    if len(y) and not (crs or convert) and (y.max() < -60 or y.min() > 79) and abs(x).max() < 72:
+        raise EupasError(
+            f"Latitude and longitude are swapped in {sheet.name}, {column!r}: it lies at latitude "
+            f'{y[0]:.0f}. Mend the file, or add `crs = "EPSG:4326"` if it really is there.'
         )
     return np.asarray(shapes)

@@ -1,5 +1,6 @@
 """From a row's place to its region."""
 
+from collections import Counter
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -10,6 +11,7 @@ from eupas.model.arrays import Array, Floats, Ints
 from eupas.model.errors import EupasError
 
 from ..parsing.cells import Cells
+from ..parsing.id_columns import IdColumn
 from ..parsing.text import distinct, whole
 from ..spec import Place
 from ..tally import MISSING, OUTSIDE
@@ -48,13 +50,13 @@ class Placer:
     def __init__(self, place: Place, regions: Regions, cells: Cells) -> None:
         self._place, self._regions, self._cells = place, regions, cells
         crs = place.crs or (cells.sheet.crs(place.geometry) if place.geometry else None)
-        self._convert = to_degrees(crs)
+        self._convert = to_degrees(crs, cells.sheet.name)
+        self._ids = IdColumn(regions.index, cells, place.id) if place.id else None
 
     def __call__(self, rows: pa.RecordBatch) -> Placement:
-        if self._place.id is not None:
+        if self._ids:
             texts, codes = distinct(rows[self._place.id])
-            found = np.array([self._regions.index.find(text) for text in texts], dtype=np.int64)
-            return Placement(found[codes])
+            return Placement(self._ids.find(texts)[codes])
         if self._place.geometry is not None:
             return self._by_geometry(rows, self._place.geometry)
         columns = self._place.columns
@@ -88,6 +90,7 @@ class Placer:
     def _by_coordinates(self, x: Floats, y: Floats) -> Placement:
         found = self._locate(x, y)
         lost = np.flatnonzero(found < 0)
+        found[lost[x[lost] == y[lost]]] = MISSING  # Such as -1,-1 and 99,99.
         fits_swapped = np.zeros(len(found), dtype=bool)
         fits_swapped[lost] = self._locate(y[lost], x[lost]) >= 0
         magnitude = None if self._convert else np.maximum(np.abs(x), np.abs(y))
@@ -103,14 +106,17 @@ class Placer:
 class PlaceCheck:
     """Keeps what it takes to tell why one section's rows of one sheet were not placed."""
 
-    def __init__(self, place: Place, cells: Cells) -> None:
-        self._place, self._cells = place, cells
+    def __init__(self, place: Place, cells: Cells, regions_file: str) -> None:
+        self._place, self._cells, self._regions_file = place, cells, regions_file
+        self._named: Counter[int] = Counter()
+        self._blank_below, self._last = 0, MISSING
         self._placed = self._fit_swapped = self._given = self._not_degrees = 0
 
     def add(self, rows: pa.RecordBatch, placement: Placement) -> None:
         if self._place.id is not None:
             texts, codes = distinct(rows[self._place.id].filter(placement.regions == OUTSIDE))
             self._cells.tally.unmatched.add(zip(map(whole, texts), np.bincount(codes), strict=True))
+            self._count_runs(placement.regions)
             return
         kind = "point" if self._place.geometry else "number"
         for column, failed in placement.unreadable.items():
@@ -122,15 +128,31 @@ class PlaceCheck:
             self._given += int((placement.magnitude > 0).sum())
             self._not_degrees += int((placement.magnitude > 360).sum())
 
+    def _count_runs(self, found: Ints) -> None:
+        """Only while no region has been named twice."""
+        if len(found) and self._named.total() == len(self._named):
+            named, counts = np.unique(found[found >= 0], return_counts=True)
+            self._named.update(dict(zip(named.tolist(), counts.tolist(), strict=True)))
+            above, self._last = np.append(self._last, found[:-1]), found[-1]
+            self._blank_below += int(np.count_nonzero((above >= 0) & (found == MISSING)))
+
     def check(self) -> None:
-        """Refuse a sheet whose coordinates are swapped, or are projected and have no CRS."""
+        """Refuse ids that are written once for a group, swapped coordinates, or a missing CRS."""
         columns = " and ".join(map(repr, self._place.columns))
         where = f"{columns} of {self._cells.sheet.name}"
+        named = self._named.total()
+        if named == len(self._named) and self._blank_below >= max(5, 0.6 * named):
+            raise EupasError(
+                f"In {where}, each region is named once and the rows below it are blank, as merged "
+                "cells leave them. Fill the column down, or leave those rows out with "
+                f'`where."{self._place.id}" = {{ not = "" }}`.'
+            )
         if self._fit_swapped > self._placed:
             raise EupasError(
                 f"Latitude and longitude (y and x) are swapped in {where}: {self._placed:,} points "
                 f"are in a region as given, and {self._fit_swapped:,} the other way round. "
                 + ("Mend the file." if self._place.geometry else "Exchange the two columns.")
+                + f" If those are right, mend {self._regions_file}, which is swapped instead."
             )
         if self._not_degrees > self._given / 2 and not self._placed:
             raise EupasError(

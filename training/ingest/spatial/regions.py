@@ -20,6 +20,7 @@ class Regions:
     shapes: Array | None = None
     merged: Sequence[str] = ()
     repaired: Sequence[str] = ()
+    file: str = "the regions file"
     notes: Sequence[str] = ()
 
     def __len__(self) -> int:

@@ -12,6 +12,7 @@ from eupas.model.arrays import Array, Floats
 
 from ..parsing.numbers import parse_numbers
 from ..parsing.text import is_text
+from ..readers.gdal import linear
 
 NO_SHAPE = np.array(None)
 
@@ -31,20 +32,48 @@ def parse_shapes(column: pa.Array, open_rings: Literal["fix", "ignore"] = "fix")
     """WKB, or text that is WKT, hexadecimal WKB or GeoJSON. None where a cell is none of them."""
     shapes = np.full(len(column), None)
     if pa.types.is_binary(column.type) or pa.types.is_large_binary(column.type):
-        return np.asarray(shapely.from_wkb(np.asarray(column), on_invalid=open_rings))
+        return _from_wkb(np.asarray(column), open_rings)
     if not is_text(column):
         return shapes
     text = pc.replace_substring_regex(column.fill_null(""), r"^\s*(SRID=\d+;)?", "")
     text = pc.replace_substring(text, "'", '"')  # Python prints GeoJSON with single quotes.
     for start, parse in (
-        (r"(?i)^(multi|point|line|polygon|geometry)", shapely.from_wkt),
-        (r"^0[01][0-9A-Fa-f]{40}", shapely.from_wkb),
+        (r"(?i)^(multi|point|line|polygon|geometry|circular|compound|curve)", _from_wkt),
+        (r"^0[01]([0-9A-Fa-f]{2}){20,}$", _from_hex),
         (r"^\{", shapely.from_geojson),
     ):
         chosen = np.asarray(pc.match_substring_regex(text, start))
         mode = "ignore" if parse is shapely.from_geojson else open_rings
         shapes[chosen] = parse(np.asarray(text.filter(chosen)), on_invalid=mode)
     return shapes
+
+
+def _from_wkb(cells: Array, on_invalid: str) -> Array:
+    # A shape's type follows its byte order. Those from 7, a collection, may hold arcs.
+    types = pc.dictionary_encode(pc.binary_slice(pa.array(cells, pa.large_binary()), 0, 5))
+    curved = [
+        i
+        for i, start in enumerate(types.dictionary.to_pylist())
+        if (int.from_bytes(start[1:], "little" if start[:1] == b"\1" else "big") & 0xFFFF) % 1000
+        > 6
+    ]
+    for i in np.flatnonzero(np.isin(types.indices.fill_null(-1), curved)):
+        cells[i] = linear(cells[i])
+    return np.asarray(shapely.from_wkb(cells, on_invalid=on_invalid))
+
+
+def _from_hex(cells: Array, on_invalid: str) -> Array:
+    return _from_wkb(np.array(list(map(bytes.fromhex, cells)), dtype=object), on_invalid)
+
+
+def _from_wkt(cells: Array, on_invalid: str) -> Array:
+    text = pa.array(cells, pa.large_string())
+    curved = np.array(pc.match_substring_regex(text, "(?i)circular|curve|surface"))
+    shapes = shapely.from_wkt(np.where(curved, NO_SHAPE, cells), on_invalid=on_invalid)
+    shapes[curved] = shapely.from_wkb(
+        [linear(cell) for cell in cells[curved]], on_invalid=on_invalid
+    )
+    return np.asarray(shapes)
 
 
 def parse_pairs(column: pa.Array) -> tuple[Floats, Floats]:

@@ -1,0 +1,85 @@
+"""An OpenStreetMap extract as a table of places, through GDAL."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..spec import ReadOptions
+from .file import File, Scratch
+from .layers import as_stored, for_gdal, stream
+from .sheet import GEOMETRY, Batch, Sheet, SheetMaker, Wanted
+
+CATEGORY, _ID = "category", "osm_id"
+_PLACES = ("amenity", "shop", "tourism", "leisure", "office", "craft", "healthcare", "historic")
+"""The keys that make an object a place. The first that it has gives its category."""
+_KINDS = (
+    *_PLACES,
+    *("public_transport", "railway", "aeroway", "highway", "emergency", "man_made", "military"),
+    *("power", "landuse", "natural", "waterway", "barrier", "place", "boundary", "building"),
+)
+"""The keys that say what an object is. Others, such as name and cuisine, describe it."""
+_LAYERS = {
+    "points": "node/",
+    "lines": "way/",
+    "multipolygons": "relation/",
+    "multilinestrings": "relation/",
+    "other_relations": "relation/",
+}
+"""GDAL puts each object in just one of these. Closed ways are among the multipolygons."""
+
+
+def open_osm(file: File, options: ReadOptions) -> list[SheetMaker]:
+    return [partial(_sheet, file, for_gdal(file))]
+
+
+def _sheet(file: File, path: str | bytes, wanted: Wanted) -> Sheet:
+    """Any tag is a column. The rows are the places, or the kinds of object that are asked for."""
+    named = {name.lower() for name in wanted.names if re.fullmatch(r"[\w:-]+", name, re.ASCII)}
+    asked = named.intersection(_KINDS)
+    if CATEGORY in named or not asked:
+        asked.update(_PLACES)
+    kinds = [key for key in _KINDS if key in asked]
+    columns = (CATEGORY, GEOMETRY, *sorted(named - {CATEGORY, GEOMETRY}))
+    tags = sorted({*kinds, *named} - {CATEGORY, GEOMETRY, _ID})
+
+    def read(positions: Sequence[int]) -> Iterator[Batch]:
+        scratch = Scratch()
+        (settings := scratch.path / "osmconf.ini").write_text(_settings(tags))
+        for done, layer in enumerate(_LAYERS):
+            for batch in stream(
+                path,
+                layer=layer,
+                where=" OR ".join(f'"{key}" IS NOT NULL' for key in kinds),
+                CONFIG_FILE=str(settings),
+                # The quicker index needs ids in order, which editors and Overpass do not keep.
+                USE_CUSTOM_INDEXING="YES" if file.suffix == ".pbf" else "NO",
+            ):
+                values = [_column(batch, columns[i], kinds, layer) for i in positions]
+                checked = [as_stored(v, file.name, "tags") for v in values]
+                yield Batch(checked, (done + 1) / len(_LAYERS))
+
+    return Sheet(file.name, columns, read, {GEOMETRY: None}, separator=",")
+
+
+def _settings(tags: Sequence[str]) -> str:
+    areas = ",".join(key for key in _KINDS if key not in ("highway", "railway", "barrier"))
+    layer = f"osm_id=yes\nother_tags=no\nattributes={','.join(tags)}\n"
+    general = f"attribute_name_laundering=no\nclosed_ways_are_polygons={areas}\n"
+    return general + "".join(f"[{name}]\n{layer}" for name in _LAYERS)
+
+
+def _column(batch: pa.RecordBatch, name: str, kinds: Sequence[str], layer: str) -> pa.Array:
+    def first(prefixes: dict[str, str]) -> pa.Array:
+        present = [key for key in prefixes if key in batch.column_names]
+        return pc.coalesce(
+            *(pc.binary_join_element_wise(prefixes[k], batch[k], "") for k in present)
+        )
+
+    if name == CATEGORY:
+        return first({key: f"{key}=" for key in kinds})
+    if name == _ID:
+        return first({_ID: _LAYERS[layer], "osm_way_id": "way/"})
+    return batch["wkb_geometry" if name == GEOMETRY else name]

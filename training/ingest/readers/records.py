@@ -1,0 +1,102 @@
+"""Tables in JSON, as the APIs of Socrata, CKAN and the US census give them."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import pyarrow as pa
+
+from eupas.model.errors import EupasError
+
+from ..limits import MAX_JSON_BYTES
+from ..parsing.text import clean
+from ..spec import ReadOptions
+from .errors import NoTableError
+from .file import File
+from .sheet import Batch, NotUtf8Error, Sheet, SheetMaker, with_fixed_header
+
+
+def open_records(file: File, options: ReadOptions, lines: bool = False) -> list[SheetMaker]:
+    records = _records(parsed(file, options, lines))
+    if not records:
+        raise NoTableError(f"{file.name} holds neither a layer nor a list of records.")
+    drawn = (key for record in records for key, value in record.items() if _is_shape(value))
+    shapes: dict[str, str | None] = dict.fromkeys(map(clean, drawn))
+    columns = text_columns(list(map(flattened, records)))
+    values = list(columns.values())
+
+    def read(positions: Sequence[int]) -> Iterator[Batch]:
+        yield Batch([values[i] for i in positions], 1)
+
+    # Like any comma-separated text, JSON has decimal points.
+    sheet = Sheet(file.name, tuple(map(clean, columns)), read, shapes, separator=",")
+    return [with_fixed_header(sheet)]
+
+
+def parsed(file: File, options: ReadOptions, lines: bool = False) -> Any:
+    """The whole file, or a list of its lines."""
+    data = bytearray()
+    for block in file.blocks():
+        data += block
+        if len(data) > MAX_JSON_BYTES:
+            raise EupasError(
+                f"{file.name} is past the limit of {MAX_JSON_BYTES / 1e6:.0f} MB for JSON other "
+                "than GeoJSON. Download it as CSV."
+            )
+    try:
+        text = data.decode(options.encoding or "utf-8").removeprefix("\ufeff")
+    except UnicodeDecodeError:
+        raise NotUtf8Error(file.name, "its bytes") from None
+    if lines:
+        return [json.loads(line) for line in text.split("\n") if line.strip()]
+    return json.loads(text) if text.strip() else None
+
+
+def flattened(record: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
+    """An object's members are named like location.latitude. A shape stays whole."""
+    cells = {}
+    for key, value in record.items():
+        if isinstance(value, str):
+            cells[prefix + key] = value
+        elif _is_shape(value):
+            cells[prefix + key] = json.dumps(value)
+        elif isinstance(value, dict):
+            cells |= flattened(value, f"{prefix}{key}.")
+        else:
+            cells[prefix + key] = clean(value)
+    return cells
+
+
+def text_columns(rows: Sequence[Mapping[str, str]]) -> dict[str, pa.Array]:
+    """A record leaves out the members that it has no value for."""
+    names = dict.fromkeys(name for row in rows for name in row)
+    if len(names) * len(rows) > 100 * sum(map(len, rows)) + 10**6:
+        raise json.JSONDecodeError("its records have few keys in common", "", 0)
+    return {name: pa.array([row.get(name, "") for row in rows], pa.string()) for name in names}
+
+
+def _is_shape(value: Any) -> bool:
+    return isinstance(value, dict) and "type" in value and "coordinates" in value
+
+
+def _records(document: Any) -> list[dict[str, Any]]:
+    match document:
+        case {"meta": {"view": {"columns": list(columns)}}, "data": list(rows)}:
+            return [dict(_socrata_cells(columns, row)) for row in rows]
+        case [list(header), *rows] if all(isinstance(row, list) for row in rows):
+            return [dict(zip(map(clean, header), row, strict=False)) for row in rows]
+        case list():
+            return [record for record in document if isinstance(record, dict)]
+        case dict():  # An API wraps its records, often beside a list of their fields.
+            inner = (value for key, value in document.items() if key != "fields")
+            return max(map(_records, inner), key=len, default=[])
+    return []
+
+
+def _socrata_cells(columns: list[dict[str, Any]], row: list[Any]) -> Iterator[tuple[str, Any]]:
+    """Of an export in which each row is a list. Its first cells are the portal's own."""
+    for column, cell in zip(columns, row, strict=False):
+        if isinstance(cell, list) and "subColumnTypes" in column:
+            cell = dict(zip(column["subColumnTypes"], cell, strict=False))
+        if column.get("dataTypeName") != "meta_data":
+            yield clean(column.get("name") or column.get("fieldName")), cell
