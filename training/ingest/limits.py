@@ -16,7 +16,8 @@ MAX_PACKING_RATIO, ANY_RATIO_BYTES = 200, 500 * 10**6
 MAX_NESTING, MAX_MEMBERS = 3, 50_000
 MAX_INNER_BYTES = 20 * 10**9
 """Of the archives and geodatabases in an archive, which are unpacked to temporary files."""
-MAX_JSON_BYTES = 500 * 10**6
+MAX_PARSED_BYTES = 500 * 10**6
+"""Of JSON records, TopoJSON or an answer of the Overpass API."""
 
 MAX_ROW_CHARACTERS = 50 * 10**6
 

@@ -102,7 +102,7 @@ def are_placeholders(days: Floats) -> Array:
 def evidence(column: pa.Array) -> set[Hashable]:
     """The sets of layouts that cells fit, and the first and last fields of those like 03-04-05."""
     found = readings(column)
-    fits = sum(~np.isnan(days) << bit for bit, days in enumerate(found.values()))
+    fits = 2 ** np.arange(len(found)) @ ~np.isnan(list(found.values()))
     facts: set[Hashable] = {
         frozenset(layout for bit, layout in enumerate(found) if fit >> bit & 1)
         for fit in np.unique(fits[np.nonzero(fits)])

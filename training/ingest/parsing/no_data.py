@@ -27,14 +27,15 @@ _MARK = re.compile(r"[^1-8]*|[<>≤≥].*|[\d.,]+\s*[+-]|\d{1,2}\s*(-|to)\s*\d{1
 
 
 def is_mark(text: str) -> bool:
-    """Whether an unreadable cell, such as REDACTED, <5 or 0000-00-00, was never meant as a value."""
+    """Whether an unreadable cell, such as REDACTED, <5 or 0000-00-00, stands for no data."""
     return bool(_MARK.fullmatch(text))
 
 
 def codes(values: Floats) -> tuple[Array, Array]:
     """Which numbers are codes, and which may be."""
     certain, doubtful = np.zeros((2, len(values)), dtype=bool)
-    odd = np.flatnonzero((values < 0) | (values >= 999))
+    thousands = np.floor(values + 1) / 1000
+    odd = np.flatnonzero((values < 0) | (thousands == np.floor(thousands)))
     certain[odd] = np.isin(values[odd], _CERTAIN) | (np.abs(values[odd]) > _EXTREME)
     doubtful[odd] = np.isin(values[odd], _DOUBTFUL)
     return certain, doubtful

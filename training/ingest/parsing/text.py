@@ -106,7 +106,7 @@ def distinct(column: pa.Array) -> tuple[list[str], Ints]:
 def texts(column: pa.Array) -> list[str]:
     if pa.types.is_float32(column.type):  # Widened as it is, 3.01 would be 3.009999990463257.
         column = column.cast(pa.string()).cast(pa.float64())
-    elif pa.types.is_temporal(column.type) and not pa.types.is_duration(column.type):
+    elif pa.types.is_timestamp(column.type) or pa.types.is_date(column.type):
         # Python has no dates past the year 9999, and no nanoseconds.
         column = pc.replace_substring_regex(column.cast(pa.string()), r"\.0+$", "")
     return [clean(value) for value in column.to_pylist()]

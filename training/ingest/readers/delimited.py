@@ -91,7 +91,20 @@ def _sheet(file: File, options: ReadOptions, wanted: Wanted) -> Sheet:
         read,
         separator=layout.separator,
         first_row=layout.lines_above_data,
+        notes=(f"{file.name} ends in the middle of a row. Check that its download finished.",)
+        * _is_cut_short(file, layout),
     )
+
+
+def _is_cut_short(file: File, layout: _Layout) -> bool:
+    """An archive has a checksum for this."""
+    if file.member or file.gzipped:
+        return False
+    with file.path.open("rb") as stream:
+        stream.seek(max(0, file.path.stat().st_size - 2**14))
+        lines = stream.read().decode("latin-1").split("\n")[-2:]
+    widths = [len(layout.gap.split(re.sub('"[^"]*"', "", line))) for line in lines]
+    return 1 < widths[-1] < widths[0] == len(layout.header)
 
 
 def _layout(head: str, separator: str, options: ReadOptions, wanted: Wanted) -> _Layout:

@@ -5,7 +5,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from json import JSONDecodeError
+from xml.etree.ElementTree import ParseError
 
 import pyarrow as pa
 from pyogrio.errors import DataLayerError, DataSourceError
@@ -20,11 +20,11 @@ _READ_ERRORS = (
     DataLayerError,
     DataSourceError,
     EOFError,
-    JSONDecodeError,
     NotImplementedError,
     OSError,
+    ParseError,
     RecursionError,
-    UnicodeError,
+    ValueError,  # Of JSON and encodings.
     csv.Error,
     lzma.LZMAError,
     pa.ArrowException,

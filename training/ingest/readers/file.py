@@ -16,7 +16,7 @@ from typing import IO, cast
 
 from eupas.model.errors import EupasError, suggest
 
-from ..limits import check_unpacked
+from ..limits import MAX_PARSED_BYTES, check_unpacked
 from . import gdal
 
 _DEFLATE64 = 9
@@ -111,6 +111,18 @@ class File:
             whole.write(block)
             check_unpacked(self.name, whole.tell(), self.path.stat().st_size, whole=True)
         return whole.getvalue()
+
+    def to_parse(self) -> bytes:
+        """For JSON or XML that becomes Python's objects, which take several times its size."""
+        data = bytearray()
+        for block in self.blocks():
+            data += block
+            if len(data) > MAX_PARSED_BYTES:
+                raise EupasError(
+                    f"{self.name} is past the limit of {MAX_PARSED_BYTES / 1e6:.0f} MB for its "
+                    "format. Download it as CSV, GeoJSON or .osm.pbf."
+                )
+        return bytes(data)
 
 
 def _with_slashes(member: str) -> str:

@@ -75,11 +75,11 @@ def quiet() -> Iterator[list[str]]:
     """Drop GDAL's warnings, and list the failures that it reports without raising them."""
     failures: list[str] = []
 
-    @_Handler
-    def handler(level: int, code: int, message: bytes) -> None:
+    def collect(level: int, code: int, message: bytes) -> None:
         if level >= _FAILURE:
             failures.append(message.decode(errors="replace"))
 
+    handler = _Handler(collect)
     # catch_warnings would silence other threads too, and undo any filter that they add meanwhile.
     pattern = _InOneThread()
     pattern.match = bool
@@ -137,23 +137,39 @@ class Stream(io.RawIOBase):
         super().close()
 
 
-def linear(shape: bytes | str) -> bytes | None:
-    """WKB or WKT as WKB, with each arc cut into lines a degree apart. None if it is neither."""
-    curved = ctypes.c_void_p()
-    with quiet(), ExitStack() as stack:
+@contextmanager
+def _geometry(shape: bytes | str) -> Iterator[ctypes.c_void_p]:
+    """From WKB or WKT. Null if it is neither."""
+    geometry = ctypes.c_void_p()
+    with quiet():
         if isinstance(shape, str):
             text = ctypes.c_char_p(shape.encode())
-            _GDAL.OGR_G_CreateFromWkt(ctypes.byref(text), None, ctypes.byref(curved))
+            _GDAL.OGR_G_CreateFromWkt(ctypes.byref(text), None, ctypes.byref(geometry))
         else:
-            _GDAL.OGR_G_CreateFromWkb(shape, None, ctypes.byref(curved), len(shape))
+            _GDAL.OGR_G_CreateFromWkb(shape, None, ctypes.byref(geometry), len(shape))
+        try:
+            yield geometry
+        finally:
+            _GDAL.OGR_G_DestroyGeometry(geometry)
+
+
+def linear(shape: bytes | str) -> bytes | None:
+    """As WKB, with each arc cut into lines a degree apart."""
+    with _geometry(shape) as curved:
         if not curved:
             return None
-        stack.callback(_GDAL.OGR_G_DestroyGeometry, curved)
         lines = ctypes.c_void_p(_GDAL.OGR_G_GetLinearGeometry(curved, ctypes.c_double(1), None))
-        if not lines:
-            return None
-        stack.callback(_GDAL.OGR_G_DestroyGeometry, lines)
         _GDAL.OGR_G_FlattenTo2D(lines)
         wkb = ctypes.create_string_buffer(_GDAL.OGR_G_WkbSize(lines))
         _GDAL.OGR_G_ExportToWkb(lines, 1, wkb)
+        _GDAL.OGR_G_DestroyGeometry(lines)
         return wkb.raw
+
+
+def middle(shape: bytes) -> tuple[float, float]:
+    """Of its bounds."""
+    bounds = (ctypes.c_double * 4)()
+    with _geometry(shape) as geometry:
+        _GDAL.OGR_G_GetEnvelope(geometry, bounds)
+    west, east, south, north = bounds
+    return (west + east) / 2, (south + north) / 2

@@ -4,12 +4,16 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import shapely
 
 from ..spec import ReadOptions
+from . import gdal
 from .file import File, Scratch
 from .layers import as_stored, for_gdal, stream
+from .overpass import in_order, is_unordered
 from .sheet import GEOMETRY, Batch, Sheet, SheetMaker, Wanted
 
 CATEGORY, _ID = "category", "osm_id"
@@ -32,7 +36,9 @@ _LAYERS = {
 
 
 def open_osm(file: File, options: ReadOptions) -> list[SheetMaker]:
-    return [partial(_sheet, file, for_gdal(file))]
+    unordered = file.suffix == ".osm" and is_unordered(file)
+    path = in_order(file.to_parse()) if unordered else for_gdal(file)
+    return [partial(_sheet, file, path)]
 
 
 def _sheet(file: File, path: str | bytes, wanted: Wanted) -> Sheet:
@@ -82,4 +88,13 @@ def _column(batch: pa.RecordBatch, name: str, kinds: Sequence[str], layer: str) 
         return first({key: f"{key}=" for key in kinds})
     if name == _ID:
         return first({_ID: _LAYERS[layer], "osm_way_id": "way/"})
-    return batch["wkb_geometry" if name == GEOMETRY else name]
+    return _mended(batch["wkb_geometry"]) if name == GEOMETRY else batch[name]
+
+
+def _mended(column: pa.Array) -> pa.Array:
+    """The edge of an extract may leave too few corners of a way for a line or a ring."""
+    cells = np.asarray(column)
+    broken = shapely.is_missing(shapely.from_wkb(cells, on_invalid="fix")) & column.is_valid()
+    for i in np.flatnonzero(broken):
+        cells[i] = shapely.Point(gdal.middle(cells[i])).wkb
+    return pa.array(cells, pa.binary())

@@ -6,9 +6,6 @@ from typing import Any
 
 import pyarrow as pa
 
-from eupas.model.errors import EupasError
-
-from ..limits import MAX_JSON_BYTES
 from ..parsing.text import clean
 from ..spec import ReadOptions
 from .errors import NoTableError
@@ -35,16 +32,8 @@ def open_records(file: File, options: ReadOptions, lines: bool = False) -> list[
 
 def parsed(file: File, options: ReadOptions, lines: bool = False) -> Any:
     """The whole file, or a list of its lines."""
-    data = bytearray()
-    for block in file.blocks():
-        data += block
-        if len(data) > MAX_JSON_BYTES:
-            raise EupasError(
-                f"{file.name} is past the limit of {MAX_JSON_BYTES / 1e6:.0f} MB for JSON other "
-                "than GeoJSON. Download it as CSV."
-            )
     try:
-        text = data.decode(options.encoding or "utf-8").removeprefix("\ufeff")
+        text = file.to_parse().decode(options.encoding or "utf-8").removeprefix("\ufeff")
     except UnicodeDecodeError:
         raise NotUtf8Error(file.name, "its bytes") from None
     if lines:
@@ -71,7 +60,7 @@ def text_columns(rows: Sequence[Mapping[str, str]]) -> dict[str, pa.Array]:
     """A record leaves out the members that it has no value for."""
     names = dict.fromkeys(name for row in rows for name in row)
     if len(names) * len(rows) > 100 * sum(map(len, rows)) + 10**6:
-        raise json.JSONDecodeError("its records have few keys in common", "", 0)
+        raise ValueError("its records have few keys in common")
     return {name: pa.array([row.get(name, "") for row in rows], pa.string()) for name in names}
 
 

@@ -76,7 +76,20 @@ class Repeats:
                 notes.append(f"{first.name} and {second.name} share {shared:,} of their rows.")
         for _, sheet, head in self._longest.values():
             self._check_parts(sheet, head)
-        return [f"{note} These count in both." for note in sorted(notes)[:10]]
+        return [f"{note} These count in both." for note in sorted(notes)[:10]] + self._unlike()
+
+    def _unlike(self) -> list[str]:
+        """A wide glob may take in other tables about the same events."""
+        names = defaultdict(set)
+        for head in self._heads:
+            names[head.columns].add(series(head.name))
+        for first, second in combinations({h.columns: h for h in self._heads}.values(), 2):
+            if not names[first.columns] & names[second.columns]:
+                return [
+                    f"{first.name} and {second.name} differ in name and columns, and were added "
+                    "up. Check that they are parts of one table."
+                ]
+        return []
 
     def _check_starts(self) -> None:
         starts = defaultdict(list)
@@ -84,8 +97,9 @@ class Repeats:
             starts[head.rows[:_FEW].tobytes()].append(head)
         for first, second in (pair for alike in starts.values() for pair in combinations(alike, 2)):
             both = min(len(first.rows), len(second.rows))
+            copied = len(first.rows) == len(second.rows) and _COPY.search(first.name + second.name)
             if np.array_equal(first.rows[:both], second.rows[:both]) and (
-                len(np.unique(first.rows[:both])) >= _FEW or _COPY.search(first.name + second.name)
+                copied or len(np.unique(first.rows[:both])) >= _FEW
             ):
                 raise _twice(first, second)
 

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from glob import escape
-from os.path import commonprefix
+from itertools import takewhile
 
 from eupas.model.errors import EupasError
 
@@ -96,7 +96,8 @@ def _tables(found: Found) -> list[Found]:
     """Members are parts of one table if they have the same columns, or names of one series."""
     tables: list[tuple[set[Hashable], list[tuple[File, Sheet]]]] = []
     for file, sheet in found:
-        keys, parts = {series(file.name), _header(sheet)}, [(file, sheet)]
+        keys: set[Hashable] = {series(file.name), _header(sheet)}
+        parts = [(file, sheet)]
         for table in [table for table in tables if table[0] & keys]:
             tables.remove(table)
             keys, parts = table[0] | keys, table[1] + parts
@@ -104,11 +105,16 @@ def _tables(found: Found) -> list[Found]:
     return [parts for _, parts in tables]
 
 
+def _shared_start(names: set[str]) -> str:
+    pairs = takewhile(lambda pair: pair[0] == pair[1], zip(min(names), max(names), strict=False))
+    return "".join(letter for letter, _ in pairs)
+
+
 def _glob(table: Found, found: Found) -> str:
     """The widest that leaves out the other members, since other archives have other months."""
     names = {file.inner_name for file, _ in table}
     others = {file.inner_name for file, _ in found} - names
-    start, end = commonprefix(list(names)), commonprefix([name[::-1] for name in names])[::-1]
+    start, end = _shared_start(names), _shared_start({name[::-1] for name in names})[::-1]
     tails = [end[gap.start() :] for gap in re.finditer(r"[-_ /]", end)][::-1]
     globs = [
         *("*" + escape(tail) for tail in tails if not re.search(r"\d", tail)),
