@@ -135,6 +135,18 @@ def test_a_file_that_stands_for_an_address_is_refused(town, server, name, prefix
     assert not asked()
 
 
+def test_a_link_in_kml_is_not_followed(town, server):
+    address, asked = server
+    kml = (
+        f'<kml xmlns="http://www.opengis.net/kml/2.2"><Document><NetworkLink><Link><href>{address}'
+        f"/a.kml</href></Link></NetworkLink><Placemark><styleUrl>{address}/s.kml#s</styleUrl>"
+        f"<Point><coordinates>{lon(1)},{lat(1)}</coordinates></Point></Placemark></Document></kml>"
+    )
+    town.write("p.kml", kml)
+    assert per_region(town.build(pois='path = "p.kml"')) == {"1": 1}
+    assert not asked()
+
+
 def test_other_threads_keep_their_network_and_warnings(town, server):
     address, asked = server
     path = town.write("p.geojson", linked_crs(address))

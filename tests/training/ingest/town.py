@@ -11,6 +11,7 @@ import shapely
 from eupas.model.errors import EupasError
 from eupas.training.ingest.build import build_city
 from eupas.training.ingest.config import load_spec
+from eupas.training.ingest.guess.draft import Files, draft
 
 WEST, SOUTH, SIDE = -87.75, 41.75, 1 / 64
 IDS = range(1, 13)
@@ -104,6 +105,12 @@ class Town:
         if content is not None:
             self.write(name, content, encoding)
         return self.build(pois=f'path = "{name}"\ncategory = "kind"\n{keys}', **sections)
+
+    def guessed(self, pois, regions="areas.geojson"):
+        """The city that `eupas init` makes of these files."""
+        regions, trips, pois = (str(self.folder / name) for name in (regions, "trips.csv", pois))
+        written = draft(Files(regions, trips=trips, tables={"pois": pois}), self.folder)
+        return build_city(load_spec(self.write("city.toml", written.text)))
 
 
 def refused(pattern):

@@ -34,6 +34,7 @@ def labels(columns: Sequence[Column], hints: tuple[str, str]) -> list[Option]:
         named = max(2 * column.says(hints[0]), column.says(hints[1]))
         if hints is CATEGORY and column.says(_WHERE):
             named -= 1
+        named -= 2 * column.says("alternates?")  # Overture lists them beside the primary one.
         repeats = 1 < kinds <= max(0.5 * filled, 20)
         varied = min(kinds, 20) / 40
         return named + 2 * repeats + filled / len(column.cells) + varied - 0.5 * column.numeric

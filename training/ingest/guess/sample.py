@@ -111,6 +111,10 @@ def take_sample(spec: InputSpec, section: Section, encoding: str | None, areas: 
         cells = Cells(sheet, ".", Tally())
         names = [name for name in sheet.columns if name and sheet.columns.count(name) == 1]
         rows = next((rows for rows in cells.batches(names) if len(rows)), None)
+        if rows is not None and areas:  # A KML file may have a folder for each region.
+            alike = (s for s in selection.sheets[1:] if s.columns == sheet.columns)
+            more = (batch for s in alike for batch, _ in s.batches(names))
+            rows = pa.concat_batches([rows, *(b for b in more if b.schema == rows.schema)])
     except AmbiguousError as error:
         return again(error.key, [Option(choice) for choice in error.choices])
     except NotUtf8Error as error:

@@ -13,7 +13,7 @@ from ..parsing.text import clean
 from ..spec import ReadOptions
 from .file import File, Scratch
 from .layers import for_gdal, layers
-from .records import flattened, open_records, parsed, text_columns
+from .records import flattened, json_sheet, open_records, parsed, text_columns
 from .sheet import GEOMETRY, Batch, Sheet, SheetMaker, Wanted, with_fixed_header
 
 _END_BYTES = 2**20
@@ -102,6 +102,8 @@ def _with_ids(sheet: Sheet, file: File, options: ReadOptions) -> SheetMaker:
         for batch in sheet.read(stored):
             columns, rows = dict(zip(stored, batch.columns, strict=True)), len(batch.columns[0])
             columns[len(sheet.columns)], done = ids()[done : done + rows], done + rows
+            if done > len(ids()):
+                raise ValueError('some of its features lack "type": "Feature"')
             yield replace(batch, columns=[columns[i] for i in positions])
 
     def make(wanted: Wanted) -> Sheet:
@@ -118,31 +120,30 @@ def _with_ids(sheet: Sheet, file: File, options: ReadOptions) -> SheetMaker:
 
 def _topology(file: File, options: ReadOptions) -> list[Sheet]:
     """GDAL's reader of TopoJSON would retype the properties, so it sees only row numbers."""
-    topology, records = parsed(file, options), list[dict[str, str]]()
+    topology, records = parsed(file, options), list[tuple[str, dict[str, str]]]()
 
-    def numbered(node: Any) -> Any:
+    def numbered(node: Any, layer: str) -> Any:
         if not isinstance(node, dict):
             return node
         if isinstance(parts := node.get("geometries"), list):
-            return {**node, "geometries": list(map(numbered, parts))}
+            return {**node, "geometries": [numbered(part, layer) for part in parts]}
         own = {"id": node.pop("id")} if "id" in node else {}
-        properties = node.get("properties")
-        records.append(flattened(own | (properties if isinstance(properties, dict) else {})))
+        given = node.get("properties")
+        records.append((layer, flattened(own | (given if isinstance(given, dict) else {}))))
         return {**node, "properties": {"row": len(records) - 1}}
 
     if isinstance(objects := topology.get("objects"), dict):
-        topology["objects"] = {name: numbered(node) for name, node in objects.items()}
+        topology["objects"] = {name: numbered(node, name) for name, node in objects.items()}
 
     def joined(sheet: Sheet) -> Sheet:
-        batches = [batch for batch, _ in sheet.batches(["row", GEOMETRY])]
-        rows, shapes = (column.combine_chunks() for column in pa.Table.from_batches(batches))
-        columns = {**text_columns([records[row] for row in rows.to_pylist()]), GEOMETRY: shapes}
-        values = list(columns.values())
-
-        def read(positions: Sequence[int]) -> Iterator[Batch]:
-            yield Batch([values[i] for i in positions], 1)
-
-        return replace(sheet, columns=tuple(map(clean, columns)), read=read, separator=",")
+        batches = (batch.to_pydict() for batch, _ in sheet.batches(["row", GEOMETRY]))
+        shapes = {row: shape for b in batches for row, shape in zip(*b.values(), strict=True)}
+        # GDAL passes over a row that has no shape.
+        own = {records[row][0] for row in shapes}
+        rows = [row for row, (layer, _) in enumerate(records) if layer in own]
+        columns = text_columns([records[row][1] for row in rows])
+        columns[GEOMETRY] = pa.array(map(shapes.get, rows), pa.binary())
+        return replace(json_sheet(sheet.name, columns, sheet.shapes), part=sheet.part)
 
     sheets = layers(file, json.dumps(topology).encode(), options)
     return [joined(sheet) for sheet in sheets if sheet.has("row")]

@@ -20,14 +20,17 @@ def open_records(file: File, options: ReadOptions, lines: bool = False) -> list[
     drawn = (key for record in records for key, value in record.items() if _is_shape(value))
     shapes: dict[str, str | None] = dict.fromkeys(map(clean, drawn))
     columns = text_columns(list(map(flattened, records)))
+    return [with_fixed_header(json_sheet(file.name, columns, shapes))]
+
+
+def json_sheet(name: str, columns: Mapping[str, pa.Array], shapes: dict[str, str | None]) -> Sheet:
     values = list(columns.values())
 
     def read(positions: Sequence[int]) -> Iterator[Batch]:
         yield Batch([values[i] for i in positions], 1)
 
     # Like any comma-separated text, JSON has decimal points.
-    sheet = Sheet(file.name, tuple(map(clean, columns)), read, shapes, separator=",")
-    return [with_fixed_header(sheet)]
+    return Sheet(name, tuple(map(clean, columns)), read, shapes, separator=",")
 
 
 def parsed(file: File, options: ReadOptions, lines: bool = False) -> Any:
@@ -70,7 +73,9 @@ def _is_shape(value: Any) -> bool:
 
 def _records(document: Any) -> list[dict[str, Any]]:
     match document:
-        case {"meta": {"view": {"columns": list(columns)}}, "data": list(rows)}:
+        case {"meta": {"view": {"columns": list(columns)}}, "data": list(rows)} if all(
+            isinstance(row, list) for row in rows
+        ) and all(isinstance(column, dict) for column in columns):
             return [dict(_socrata_cells(columns, row)) for row in rows]
         case [list(header), *rows] if all(isinstance(row, list) for row in rows):
             return [dict(zip(map(clean, header), row, strict=False)) for row in rows]

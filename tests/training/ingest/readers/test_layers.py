@@ -25,6 +25,7 @@ from tests.training.ingest.town import (
     lines,
     lon,
     notes,
+    parts,
     per_region,
     refused,
     square,
@@ -106,6 +107,28 @@ def test_a_geodatabase_as_a_folder_or_zipped(town, inside):
     else:
         archive = zipped({inside + p.name: p.read_bytes() for p in town.folder.glob("p.gdb/*")})
         assert per_region(town.places(archive, "", "p.zip")) == EXPECTED
+
+
+def test_init_reads_a_folder_for_each_region_and_overture_places(town):
+    town.write("a.kml", kml(*([i] for i in IDS)))
+    kinds = [{"primary": ["bar", "gym"][i % 2], "alternate": [f"x{i}"]} for i in IDS]
+    town.write("p.geojson", geojson([({"categories": k}, square(1).centroid) for k in kinds]))
+    city = town.guessed("p.geojson", "a.kml")
+    assert (city.ids, city.tables["pois"].categories) == (tuple(map(str, IDS)), ("bar", "gym"))
+
+
+def test_init_finds_the_crs_of_shapes_that_declare_none(town):
+    projected = POINTS.to_crs(3435)
+    town.write("p.geojson", geojson([({"kind": "bar"}, shape) for shape in projected.geometry]))
+    town.write("p.csv", projected.to_csv(index=False))
+    assert per_region(town.guessed("p.geojson")) == per_region(town.guessed("p.csv")) == EXPECTED
+
+
+def test_a_row_of_topojson_with_no_shape_is_missing(town):
+    layer = json.loads(topology([({"kind": kind}, square(1).centroid) for kind in "ab"]))
+    layer["objects"]["p"]["geometries"][0] = {"type": None, "properties": {"kind": "a"}}
+    city = town.places(json.dumps(layer), "", "p.topojson")
+    assert (city.tables["pois"].categories, parts(city, "pois")) == (("b",), (1, 1, 0))
 
 
 RECORDS = [{"kind": "bar", "lon": str(lon(i)), "lat": lat(i)} for i in AT]

@@ -3,9 +3,6 @@ import gzip
 import pytest
 import shapely
 
-from eupas.training.ingest.build import build_city
-from eupas.training.ingest.config import load_spec
-from eupas.training.ingest.guess.draft import Files, draft
 from tests import needs
 from tests.training.ingest.town import lat, lon, parts, refused, square
 
@@ -128,11 +125,8 @@ def test_helsinki_has_what_osmium_counts(town):
             f'{i},"{shapely.box(24.8 + i / 50, 60, 24.82 + i / 50, 61)}"\n' for i in range(12)
         ),
     )
-    names = town.folder / "a.csv", town.folder / "trips.csv"
-    pois = {"pois": str(needs.shared("samples/other/Helsinki.osm.pbf"))}
-    written = draft(Files(str(names[0]), trips=str(names[1]), tables=pois), town.folder)
-    city = build_city(load_spec(town.write("city.toml", written.text)))
+    city = town.guessed(needs.shared("samples/other/Helsinki.osm.pbf"), "a.csv")
     table = city.tables["pois"]
     chosen = [category.startswith(("amenity=", "shop=")) for category in table.categories]
     assert (table.counts[:, chosen].sum(), parts(city, "pois")[1:]) == (1_602, (0, 0))
-    assert not any("tables.pois" in doubt for doubt in written.doubts)
+    assert "CHECK" not in (town.folder / "city.toml").read_text().partition("[tables.pois]")[2]

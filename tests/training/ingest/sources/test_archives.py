@@ -8,21 +8,12 @@ import zlib
 
 import pytest
 
-from eupas.training.ingest.build import build_city
-from eupas.training.ingest.config import load_spec
-from eupas.training.ingest.guess.draft import Files, draft
 from eupas.training.ingest.readers import archive
 from tests.training.ingest.town import BY_POINT, lat, lines, lon, notes, per_region, refused, zipped
 
 
 def month(region, extra="id"):
     return lines(f"kind,lon,lat,{extra}", [("bar", lon(region), lat(region), extra)])
-
-
-def guessed(town, name):
-    regions, trips, pois = (str(town.folder / n) for n in ("areas.geojson", "trips.csv", name))
-    written = draft(Files(regions, trips=trips, tables={"pois": pois}), town.folder)
-    return build_city(load_spec(town.write("city.toml", written.text)))
 
 
 YEAR = zipped(
@@ -103,7 +94,7 @@ def test_unrelated_tables_are_not_added_up(town):
     }
     with refused(r"fit: \*-outcomes.csv, \*-street.csv. Choose with `member`"):
         town.places(zipped(members), name="p.zip")
-    assert per_region(guessed(town, "p.zip")) == dict.fromkeys("1234", 1)
+    assert per_region(town.guessed("p.zip")) == dict.fromkeys("1234", 1)
 
 
 def test_only_the_stops_of_a_feed_count_unless_others_are_asked_for(town):
@@ -111,7 +102,7 @@ def test_only_the_stops_of_a_feed_count_unless_others_are_asked_for(town):
     feed = zipped({"stops.txt": lines("stop_id,kind,stop_lon,stop_lat,location_type", rows)})
     place = 'place = { lon = "stop_lon", lat = "stop_lat" }'
     city = town.places(feed, place, "p.zip")
-    assert per_region(city) == per_region(guessed(town, "p.zip")) == {"1": 1, "2": 1}
+    assert per_region(city) == per_region(town.guessed("p.zip")) == {"1": 1, "2": 1}
     assert city.report["inputs"]["pois"]["filtered"] == 4
     assert "Left out 4 stations" in notes(city, "pois")
     assert per_region(town.places(feed, f"{place}\nwhere.location_type = 1", "p.zip")) == {"3": 1}
