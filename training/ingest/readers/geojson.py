@@ -93,7 +93,10 @@ def _with_ids(sheet: Sheet, file: File, options: ReadOptions) -> SheetMaker:
     @cache
     def ids() -> pa.Array:
         text = file.unpacked().decode(options.encoding or "utf-8-sig", "replace")
-        found = json.loads(text, object_hook=only_ids, strict=False)
+        try:
+            found = json.loads(text, object_hook=only_ids, strict=False)
+        except ValueError:  # GDAL forgives more, such as a trailing comma.
+            found = []
         listed = found if isinstance(found, list) else [found]
         return pa.array([id_ for id_ in listed if isinstance(id_, str)], pa.string())
 
