@@ -63,7 +63,7 @@ def test_st_louis_on_a_grid_by_month(town, crimes):
     ages = city.attributes["median_age"]
     assert census["median_age"].min() <= ages.min() < ages.max() <= census["median_age"].max()
     check_histories(city, crimes, "date", "ESRI:102696", date(2008, 1, 1), 93, "M")
-    assert "1900-01 to 2007-12" in notes(city, "crimes")
+    assert "to 2007-12 (578 events), as stray" in notes(city, "crimes")
     assert "2015-10 to 2015-11" in notes(city, "crimes")
 
 

@@ -126,8 +126,7 @@ def _by_point(sample: Sample, regions: Regions) -> Iterator[Candidate]:
             yield tried(Place(lon=east.name, lat=north.name), east)
             swapped = tried(Place(lon=north.name, lat=east.name), east, 0.99)
             caveat = (
-                f"{east.name!r} and {north.name!r} seem to be swapped. If they are right, the "
-                "regions file has its latitude first, and must be mended instead."
+                f"{east.name!r} and {north.name!r} seem to be swapped, or else {regions.file} is."
             )
             yield replace(swapped, caveat=caveat)
             continue
@@ -145,7 +144,10 @@ def _by_id(
     column: Column, sample: Sample, regions: Regions, id_column: str, points: list[Candidate]
 ) -> Candidate | None:
     place, end = Place(id=column.name), _end(column)
-    found = Placer(place, regions, sample.cells)(sample.rows).regions
+    try:
+        found = Placer(place, regions, sample.cells)(sample.rows).regions
+    except EupasError:  # Its cells could name the regions in two ways.
+        return None
     matched = found[found >= 0]
     telling = not column.numeric or all(len(text) > 4 for text in column.values)
     # A table of a whole state has few rows of one city.

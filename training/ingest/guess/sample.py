@@ -17,7 +17,7 @@ from ..parsing.numbers import parse_numbers
 from ..parsing.text import bare, is_absent, texts
 from ..readers.sheet import Batch, NotUtf8Error
 from ..report import listed
-from ..sources.files import AmbiguousError
+from ..sources.choice import AmbiguousError
 from ..spec import InputSpec
 from ..tally import Tally
 from .section import Option, Section
@@ -112,10 +112,16 @@ def take_sample(spec: InputSpec, section: Section, encoding: str | None, areas: 
             return again("member", [Option("stops.txt", "of a GTFS feed")])
         if others and sheet.name.endswith(".shp") and not (areas or spec.member):
             return again("member", [Option(sheet.name.partition("/")[2])])
+        if selection.rivals and not (areas or spec.member):
+            return again("member", [Option(glob) for glob in selection.rivals])
         sheet.check_header()
         cells = Cells(sheet, ".", Tally())
         names = [name for name in sheet.columns if name and sheet.columns.count(name) == 1]
         rows = next((rows for rows in cells.batches(names) if len(rows)), None)
+        if rows is not None and areas:  # A KML file may have a folder for each region.
+            alike = (s for s in selection.sheets[1:] if s.columns == sheet.columns)
+            more = (batch for s in alike for batch, _ in s.batches(names))
+            rows = pa.concat_batches([rows, *(b for b in more if b.schema == rows.schema)])
     except AmbiguousError as error:
         return again(error.key, [Option(choice) for choice in error.choices])
     except NotUtf8Error as error:

@@ -17,6 +17,7 @@ from ..limits import MAX_ROW_CHARACTERS
 from ..parsing.text import clean
 from ..spec import ReadOptions
 from .csv_module import csv
+from .errors import NoTableError
 from .file import File
 from .sheet import (
     HEAD_ROWS,
@@ -60,7 +61,9 @@ def _head(file: File, options: ReadOptions) -> str:
         text = io.TextIOWrapper(stream, options.encoding or "utf-8", errors="replace")
         head = (text.read(_HEAD_CHARACTERS) + _rest_of_line(text, file)).removeprefix("\ufeff")
     if not head.strip():
-        raise EupasError(f"{file.name} is empty.")
+        raise NoTableError(f"{file.name} is empty.")
+    if re.match(r"(?i)\s*<(!doctype html|html)", head):
+        raise EupasError(f"{file.name} is a web page, not a table. Download it again.")
     if head[:100].count("\0") > 10:
         raise NotUtf8Error(file.name, "its zero bytes, which UTF-16 has")
     return head
@@ -88,7 +91,20 @@ def _sheet(file: File, options: ReadOptions, wanted: Wanted) -> Sheet:
         read,
         separator=layout.separator,
         first_row=layout.lines_above_data,
+        notes=(f"{file.name} ends in the middle of a row. Check that its download finished.",)
+        * _is_cut_short(file, layout),
     )
+
+
+def _is_cut_short(file: File, layout: _Layout) -> bool:
+    """An archive has a checksum for this."""
+    if file.member or file.gzipped:
+        return False
+    with file.path.open("rb") as stream:
+        stream.seek(max(0, file.path.stat().st_size - 2**14))
+        lines = stream.read().decode("latin-1").split("\n")[-2:]
+    widths = [len(layout.gap.split(re.sub('"[^"]*"', "", line))) for line in lines]
+    return 1 < widths[-1] < widths[0] == len(layout.header)
 
 
 def _layout(head: str, separator: str, options: ReadOptions, wanted: Wanted) -> _Layout:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import shapely
@@ -25,7 +26,11 @@ _FOOTNOTE = re.compile(r"(?i)[*†‡©]|(source|note|nota|fuente|fonte|quelle)[
 
 
 def read_regions(spec: RegionsSpec, part_of: Grid | None = None) -> Regions:
-    areas = read_areas(spec, Tally())
+    areas = read_areas(spec, tally := Tally())
+    return replace(_from_areas(areas, spec, part_of), file=listed(tally.files, 3))
+
+
+def _from_areas(areas: Areas, spec: RegionsSpec, part_of: Grid | None) -> Regions:
     if spec.h3 is None and not spec.grid:
         return _merge_rows(areas)
     if areas.wkb is None:

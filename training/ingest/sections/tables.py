@@ -13,6 +13,7 @@ from ..errors import in_section
 from ..limits import MAX_CATEGORIES, MAX_TABLE_CELLS
 from ..parsing.text import is_total
 from ..scan.query import Query
+from ..sources.files import default_category
 from ..spec import TableSpec
 from ..sums.counts import RegionCounts
 from ..sums.labels import BLANK, LabelCounts
@@ -41,6 +42,8 @@ def plan_tables(
         with in_section(name):
             sharing = layout.sharing(spec, [spec.place])
         size = len(sharing.areas[0])
+        if not (spec.category or spec.categories):
+            spec = spec.model_copy(update={"category": default_category(spec.source)})
         if spec.category or spec.categories:
             categories[name] = labels = LabelCounts(size, spec.category, partial(limit, name))
             query = Query(spec, [spec.place], [labels], spec.count, wide=spec.categories)

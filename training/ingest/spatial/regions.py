@@ -23,6 +23,7 @@ class Regions:
     wkb: Array | None = None
     merged: Sequence[str] = ()
     repaired: Sequence[str] = ()
+    file: str = "the regions file"
     notes: Sequence[str] = ()
     are_cells: bool = False
     """Cut from a boundary, which those along it overhang."""

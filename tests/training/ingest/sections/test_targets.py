@@ -114,7 +114,7 @@ def test_ids_are_one_however_a_file_types_them():
 )
 def test_a_history_has_whole_periods_and_the_total_every_row(town, period, code, start, periods):
     events = dated("2020-12-30", "2022-01-02")
-    town.write("y.csv", events.to_csv(index=False) + "1,a,\n1,a,1900-01-01\n1,a,9999-12-31\n")
+    town.write("y.csv", events.to_csv(index=False) + "1,a,\n1,a,1955-05-05\n1,a,9999-12-31\n")
     city = town.city(f'{EVENTS}time = "day"', top=f'period = "{period}"')
     history = city.histories["y"]
     expected = pd.crosstab(events["area"], events["day"].dt.to_period(code))
