@@ -11,6 +11,7 @@ import shapely
 from eupas.model.errors import EupasError
 from eupas.training.ingest.build import build_city
 from eupas.training.ingest.config import load_spec
+from eupas.training.ingest.guess.draft import Files, draft
 
 WEST, SOUTH, SIDE = -87.75, 41.75, 1 / 64
 IDS = range(1, 13)
@@ -53,10 +54,10 @@ def zipped(members):
 
 
 def parts(city, name):
-    """Placed, missing and outside, which with the filtered rows must add up."""
+    """Placed, missing and outside, which with the filtered and repeated rows must add up."""
     entry = city.report["inputs"][name]
     counted = entry["placed"], entry["missing"], entry["outside"]
-    assert sum(counted) + entry.get("filtered", 0) == entry["rows"]
+    assert sum(counted) + entry.get("filtered", 0) + entry.get("repeated", 0) == entry["rows"]
     return counted
 
 
@@ -99,11 +100,22 @@ class Town:
     def build(self, **sections):
         return build_city(load_spec(self.spec(**sections)))
 
+    def city(self, sections, regions='path = "areas.geojson"\nid = "area"', top=""):
+        """One that has only these sections."""
+        text = f"{top}\n[regions]\n{regions}\n{sections}"
+        return build_city(load_spec(self.write("city.toml", text)))
+
     def places(self, content, keys=BY_POINT, name="p.csv", encoding="utf-8", **sections):
         """The city whose category table is this file."""
         if content is not None:
             self.write(name, content, encoding)
         return self.build(pois=f'path = "{name}"\ncategory = "kind"\n{keys}', **sections)
+
+    def guessed(self, pois, regions="areas.geojson"):
+        """The city that `eupas init` makes of these files."""
+        regions, trips, pois = (str(self.folder / name) for name in (regions, "trips.csv", pois))
+        written = draft(Files(regions, trips=trips, tables={"pois": pois}), self.folder)
+        return build_city(load_spec(self.write("city.toml", written.text)))
 
 
 def refused(pattern):
