@@ -17,6 +17,7 @@ BUSIEST = 10
 
 def apply_edits(city: City, counts: Counts, edits: Sequence[Edit]) -> tuple[Counts, list[Flag]]:
     """The edited counts, and a flag for each edit that removes more than there is."""
+    floors = {name: counts.floor(name) for name in counts.values}
     counts = replace(counts, values={name: v.clone() for name, v in counts.values.items()})
     flags = []
     for edit in edits:
@@ -27,22 +28,25 @@ def apply_edits(city: City, counts: Counts, edits: Sequence[Edit]) -> tuple[Coun
         values = counts.values[edit.table].view(-1)
         present = values[cells].double() * (1 if edit.scale is None else edit.scale)
         total, add = float(present.sum()), edit.add or 0
-        if total + add > MAX_COUNT:
+        floor = 0.0
+        if counts.are_attributes(edit.table):
+            floor = float(floors[edit.table][cells % len(city.attributes)])
+        if abs(total + add) > MAX_COUNT:
             raise EupasError(
                 f"The scenario takes {edit.table!r} in region {edit.region_id!r} past "
                 f"{MAX_COUNT:g}. Use a smaller `add` or `scale`."
             )
-        if total + add < 0:
+        if total + add < floor:
             message = f"There were only {total:,.6g} to remove, so the count stops at zero."
             flags.append(Flag(**edit.model_dump(exclude={"add", "scale"}), message=message))
-        shares = present if total else mix if mix.any() else torch.ones_like(mix)
-        values[cells] = (present + add * shares / shares.sum()).clamp(min=0).to(values.dtype)
+        shares = present if total else mix if mix.sum() else torch.ones_like(mix)
+        values[cells] = (present + add * shares / shares.sum()).clamp(min=floor).to(values.dtype)
     return counts, flags
 
 
 def _table_cells(city: City, counts: Counts, edit: Edit) -> tuple[Tensor, Tensor]:
     """The flat positions that an edit names, and the city's mix, for a region that has none."""
-    table, categories = counts.values[edit.table], city.tables[edit.table].categories
+    table, categories = counts.values[edit.table], city.profiles[edit.table].categories
     columns = torch.arange(len(categories), device=table.device)
     if edit.category is not None:
         columns = columns[[categories.index(edit.category)]]

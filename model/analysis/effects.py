@@ -7,7 +7,7 @@ predicts well, but would credit a category that only keeps company with a real o
 import numpy as np
 
 from ..arrays import Array, Floats
-from ..data.city import City
+from ..data.city import ATTRIBUTES, City
 from ..data.neighbours import neighbour_matrix
 from ..data.profiles import Profiles
 from ..schemas.effects import Effect, Effects, EffectsRequest
@@ -24,6 +24,7 @@ _POWERS = (1.0, 0.5, 0.1)
 def effects(checkpoint: Checkpoint, request: EffectsRequest) -> Effects:
     from scipy.special import stdtrit
 
+    request.check(checkpoint.city)
     city, deviation = checkpoint.city, checkpoint.of_target(request.target).deviation
     y, profiles = city.targets[request.target], Profiles.of(city)
     rows = np.random.default_rng(0).permutation(np.flatnonzero(~np.isnan(y)))[:_MOST_REGIONS]
@@ -31,7 +32,10 @@ def effects(checkpoint: Checkpoint, request: EffectsRequest) -> Effects:
     varied = (counts != np.median(counts, 0)).sum(0)
     kept = np.sort(np.argsort(-varied, stable=True)[:_MOST_CATEGORIES])
     kept = kept[varied[kept] >= _LEAST_REGIONS]
-    counts, tables = counts[:, kept], np.array([profiles.columns[c][0] for c in kept])
+    tables = np.array([profiles.columns[c][0] for c in kept], dtype=str)
+    # The powers suit counts, and an attribute's own unit may be of any size.
+    unit = np.where((tables == ATTRIBUTES) & bool(city.attributes), counts[:, kept].std(0) / 4, 1)
+    spread, counts = counts[:, kept].std(0), counts[:, kept] / unit
     # The floor keeps a few regions that the model is very sure of from deciding everything.
     weight = 1 / np.hypot(deviation[rows], deviation[rows].mean() / 2 + 1e-30)[:, None]
     controls, target = weight * _position_basis(city, rows), weight[:, 0] * y[rows]
@@ -42,9 +46,9 @@ def effects(checkpoint: Checkpoint, request: EffectsRequest) -> Effects:
     variance = np.square(scores).sum(0) + (scores * (near @ scores)).sum(0).clip(0)
     usable = np.flatnonzero(np.isfinite(slope))
     margin = np.sqrt(variance) * stdtrit(freedom, (1 + _LEVEL ** (1 / max(len(usable), 1))) / 2)
-    one_more = (_bent(counts + 1, powers) - _bent(counts, powers)).mean(0)
+    one_more = (_bent(counts + 1, powers) - _bent(counts, powers)).mean(0) / unit
     slope, margin = one_more * slope, one_more * margin
-    found = [_effect(profiles.columns[kept[c]], slope[c], margin[c], counts[:, c]) for c in usable]
+    found = [_effect(profiles.columns[kept[c]], slope[c], margin[c], spread[c]) for c in usable]
     return Effects(
         target=request.target,
         effects=sorted(found, key=lambda e: (e.direction == "none", -abs(e.effect) * e.spread)),
@@ -53,7 +57,7 @@ def effects(checkpoint: Checkpoint, request: EffectsRequest) -> Effects:
     )
 
 
-def _effect(column: tuple[str, str], effect: float, margin: float, counts: Floats) -> Effect:
+def _effect(column: tuple[str, str], effect: float, margin: float, spread: float) -> Effect:
     return Effect(
         table=column[0],
         category=column[1],
@@ -61,7 +65,7 @@ def _effect(column: tuple[str, str], effect: float, margin: float, counts: Float
         lower=effect - margin,
         upper=effect + margin,
         direction="up" if effect > margin else "down" if effect < -margin else "none",
-        spread=counts.std(),
+        spread=spread,
     )
 
 

@@ -27,7 +27,8 @@ NODES = 6
 
 BASELINE = (
     "The expected value of this same region, with the same neighbours, if it had the city's "
-    "average count of every category and the average trips to and from each other region."
+    "average of every input: of each category and attribute, and of the trips to and from each "
+    "other region."
 )
 
 
@@ -38,6 +39,7 @@ def explain(
     progress: Progress = no_progress,
 ) -> Explanation:
     city = checkpoint.city
+    request.check(city)
     row, column = city.row(request.region_id), city.target_column(request.target)
     profiles = Profiles.of(city)
     average = _averaged(city, predictor.counts, row)
@@ -56,6 +58,7 @@ def explain(
             supported=slopes.get((table, category), 0) * gaps[c] * parts[c] > 0,
         )
         for c, (table, category) in enumerate(profiles.columns)
+        if not profiles.missing[row, c]
     ]
     tables = [
         TableContribution(
@@ -81,22 +84,29 @@ def explain(
 
 
 def _averaged(city: City, counts: Counts, row: int) -> Counts:
-    """The counts with one region made average, in its trips' other ends as in their number.
+    """The counts with one region made average, but for the attributes that it lacks."""
+    values = {name: x.clone() for name, x in counts.values.items() if name != TRIPS}
+    for name, x in values.items():
+        known = counts.known(name).to(x)
+        x[row] = x[row].lerp((x * known).sum(0) / known.sum(0), known[row])
+    counts = replace(counts, values=counts.values | values)
+    return _with_average_trips(city, counts, row) if city.has_trips else counts
 
-    Scaling its own trips instead would make a quiet outskirt a hub unlike any in the city.
+
+def _with_average_trips(city: City, counts: Counts, row: int) -> Counts:
+    """Average in their other ends as in their number.
+
+    Scaling the region's own trips instead would make a quiet outskirt a hub unlike any in the city.
     """
     n, local = len(city), city.trips.diagonal()
     everyone, region = torch.arange(n), torch.full((n,), row)
     counts = counts.with_pairs(torch.cat([region, everyone]), torch.cat([everyone, region]))
-    values = {name: x.clone() for name, x in counts.values.items()}
-    leaves, arrives = counts.pairs == row
+    trips, (leaves, arrives) = counts.trips.clone(), counts.pairs == row
     for end, mine in enumerate((leaves, arrives)):
-        mean = counts.trips.new_tensor((city.trips.sum(axis=end) - local) / (n - 1))
-        values[TRIPS][mine] = mean[counts.pairs[1 - end, mine]].clamp(min=0)
-    values[TRIPS][leaves & arrives] = local.mean()
-    for name in city.tables:
-        values[name][row] = counts.values[name].mean(dim=0)
-    return replace(counts, values=values)
+        mean = counts.tensor((city.trips.sum(axis=end) - local) / (n - 1))
+        trips[mine] = mean[counts.pairs[1 - end, mine]].clamp(min=0)
+    trips[leaves & arrives] = local.mean()
+    return replace(counts, values=counts.values | {TRIPS: trips})
 
 
 def _integrate(
@@ -104,13 +114,16 @@ def _integrate(
 ) -> tuple[Floats, float]:
     """Each profile column's part of the gap from the baseline's prediction, and that gap.
 
-    The path is straight in the counts' square roots, in which the model is smooth even at zero.
+    The path is straight in attributes, and in the counts' square roots, in which the model is
+    smooth even at zero.
     """
     graphs = predictor.graphs(predictor.counts)
     actual = {**predictor.counts.values}
-    actual[TRIPS] = pad(actual[TRIPS], (0, baseline.pairs.shape[1] - len(actual[TRIPS])))
-    start = {name: values.sqrt() for name, values in baseline.values.items()}
-    span = {name: actual[name].sqrt() - start[name] for name in start}
+    if TRIPS in actual:
+        actual[TRIPS] = pad(actual[TRIPS], (0, baseline.pairs.shape[1] - len(actual[TRIPS])))
+    power = {name: 1 if baseline.are_attributes(name) else 2 for name in actual}
+    start = {name: values ** (1 / power[name]) for name, values in baseline.values.items()}
+    span = {name: actual[name] ** (1 / power[name]) - start[name] for name in start}
 
     def predicted(values: dict[str, Tensor]) -> Tensor:
         return predictor(replace(baseline, values=values), graphs).targets.mean[row, column]
@@ -120,12 +133,12 @@ def _integrate(
     for done, (node, weight) in enumerate(zip((nodes + 1) / 2, weights / 2, strict=True)):
         progress(done / NODES)
         roots = {name: (start[name] + node * span[name]).requires_grad_() for name in start}
-        prediction = predicted({name: root.square() for name, root in roots.items()})
+        prediction = predicted({name: root ** power[name] for name, root in roots.items()})
         slopes = torch.autograd.grad(prediction, list(roots.values()), materialize_grads=True)
         for name, slope in zip(roots, slopes, strict=True):
             cells[name] += weight * slope * span[name]
-    # A trip within the region is both a departure and an arrival.
-    cells[TRIPS][baseline.pairs[0] == baseline.pairs[1]] /= 2
+    if TRIPS in cells:  # A trip within the region is both a departure and an arrival.
+        cells[TRIPS][baseline.pairs[0] == baseline.pairs[1]] /= 2
     totals = replace(baseline, values=cells).profiles()
     parts = totals[row].numpy(force=True).astype(np.float64)
     gap = float(predicted(actual) - predicted(baseline.values))

@@ -34,13 +34,16 @@ def land_use(checkpoint: Checkpoint, request: LandUseRequest) -> LandUse:
 def _describe(city: City, labels: Ints) -> list[ClusterProfile]:
     profiles = Profiles.of(city)
     # Square roots keep one crowded region from speaking for its whole cluster.
-    roots = np.sqrt(profiles.counts)
-    standard = (roots - roots.mean(axis=0)) / roots.std(axis=0).clip(1e-6)
-    city_mean = profiles.counts.mean(axis=0)
+    roots, known = np.sign(profiles.counts) * np.sqrt(abs(profiles.counts)), ~profiles.missing
+    standard = (roots - roots.mean(0, where=known)) / roots.std(0, where=known).clip(1e-6)
+    city_mean = profiles.counts.mean(0, where=known)
     described = []
     for label in np.unique(labels):
         inside = labels == label
-        score, mean = standard[inside].mean(axis=0), profiles.counts[inside].mean(axis=0)
+        score, mean = (
+            x[inside].sum(0, where=known[inside]) / known[inside].sum(0).clip(1)
+            for x in (standard, profiles.counts)
+        )
         order = np.argsort(-abs(score), kind="stable")
         # A trait must not say "more" beside a mean that is lower.
         consistent = order[(score * (mean - city_mean) > 0)[order]]

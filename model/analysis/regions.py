@@ -1,8 +1,9 @@
 """Regions with their counts, and embeddings."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+from ..arrays import Floats
 from ..data.city import TRIPS, City
 from ..schemas.regions import (
     Embedding,
@@ -31,6 +32,7 @@ def region_detail(checkpoint: Checkpoint, request: RegionRequest) -> RegionDetai
     counts = {
         name: dict(zip(table.categories, table.counts[row].tolist(), strict=True))
         for name, table in city.profiles.items()
+        if table.missing is None
     }
     borders = []
     if city.geography:
@@ -54,8 +56,7 @@ def _embedding(checkpoint: Checkpoint, row: int) -> Embedding:
 
 
 def _region(city: City, row: int) -> Region:
-    departures, arrivals = city.profiles[TRIPS].counts[row].tolist()
-    observed = zip(city.targets, city.observed[row].tolist(), strict=True)
+    departures, arrivals = city.profiles[TRIPS].counts[row] if city.has_trips else (None, None)
     return Region(
         region_id=city.ids[row],
         name=city.names[row] if city.names else None,
@@ -64,8 +65,13 @@ def _region(city: City, row: int) -> Region:
         departures=departures,
         arrivals=arrivals,
         totals={name: table.counts[row].sum() for name, table in city.tables.items()},
-        observed={target: None if math.isnan(value) else value for target, value in observed},
+        attributes=_known(city.attributes, row),
+        observed=_known(city.targets, row),
     )
+
+
+def _known(columns: Mapping[str, Floats], row: int) -> dict[str, float | None]:
+    return {name: None if math.isnan(x[row]) else x[row] for name, x in columns.items()}
 
 
 def _matching(city: City, search: str) -> Sequence[int]:

@@ -57,6 +57,7 @@ def simulate(
 def _out_of_range(city: City, counts: Counts, rows: list[int]) -> list[Flag]:
     profiles = Profiles.of(city)
     least, most = profiles.counts.min(axis=0), profiles.counts.max(axis=0)
+    low, high = np.minimum(least * FAR, least / FAR), np.maximum(most * FAR, most / FAR)
     edited = counts.profiles()[rows].numpy(force=True)
     return [
         Flag(
@@ -67,5 +68,5 @@ def _out_of_range(city: City, counts: Counts, rows: list[int]) -> list[Flag]:
             f"{profiles.columns[c][1]!r}, {least[c]:,.10g} to {most[c]:,.10g}. The model has seen "
             "nothing like it, so the prediction is an extrapolation.",
         )
-        for r, c in np.argwhere((edited > most * FAR) | (edited < least / FAR))
+        for r, c in np.argwhere((edited > high) | (edited < low))
     ]

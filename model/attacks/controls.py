@@ -48,5 +48,6 @@ def _position(evaluator: Evaluator, directions: Tensor) -> Tensor:
     counts = evaluator.scope.counts
     widths = {name: counts.profile(name).shape[1] for name in counts.values}
     parts = dict(zip(widths, torch.split(directions, list(widths.values()), dim=1), strict=True))
-    parts[TRIPS] = parts[TRIPS][counts.pairs[0], 0] + parts[TRIPS][counts.pairs[1], 1]
+    if TRIPS in parts:
+        parts[TRIPS] = parts[TRIPS][counts.pairs[0], 0] + parts[TRIPS][counts.pairs[1], 1]
     return torch.cat([part.flatten() for part in parts.values()]).sign()

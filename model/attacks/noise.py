@@ -17,13 +17,16 @@ PAPER_SHARES = (0.1, 0.3, 0.9)
 def poisson_noise(scope: Scope, share: float, generator: Generator) -> Tensor:
     """Each cell gains, with probability `share`, a Poisson count of mean 1."""
     hit = torch.rand(scope.clean.shape, generator=generator) < share
-    return scope.clean + torch.poisson(hit.float(), generator).to(scope.clean) * scope.inside
+    return (
+        scope.clean
+        + torch.poisson(hit.float(), generator).to(scope.clean) * scope.record * scope.inside
+    )
 
 
 def lost_records(scope: Scope, share: float, generator: Generator) -> Tensor:
     """Each record is lost with probability `share`. A fractional count is cut into equal parts."""
     counts = (scope.clean * scope.inside).cpu().double()
-    records = counts.ceil()
+    records = (counts.abs() / scope.record.cpu().clamp(min=1e-30)).ceil()
     lost = torch.binomial(records, torch.full_like(records, share), generator)
     return scope.clean - (counts / records.clamp(min=1) * lost).to(scope.clean)
 

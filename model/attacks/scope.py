@@ -1,7 +1,8 @@
 """The counts that an attacker may touch, and how far each may move."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import torch
 from torch import Generator, Tensor
@@ -55,12 +56,33 @@ class Scope:
         inside, spans, start = [], {}, 0
         for name, values in counts.values.items():
             cells = chosen[counts.pairs].any(dim=0) if name == TRIPS else chosen[:, None]
-            inside.append(cells.expand_as(values).flatten() & (name in tables))
+            inside.append((cells & counts.known(name)).flatten() & (name in tables))
             if name in tables:
                 spans[name] = slice(start, start + values.numel())
             start += values.numel()
         clean = torch.cat([values.flatten() for values in counts.values.values()])
         return cls(counts, clean, torch.cat(inside), spans, sampled)
+
+    @cached_property
+    def floor(self) -> Tensor:
+        """[D]."""
+        return self._flat(self.counts.floor)
+
+    @cached_property
+    def record(self) -> Tensor:
+        """[D], the size of one record: 1, or for an attribute a tenth of its spread."""
+        counts = self.counts
+        return self._flat(
+            lambda name: (
+                counts.values[name].std(0) / 10
+                if counts.are_attributes(name)
+                else self.clean.new_ones(())
+            )
+        )
+
+    def _flat(self, of: Callable[[str], Tensor]) -> Tensor:
+        values = self.counts.values
+        return torch.cat([of(name).expand_as(x).flatten() for name, x in values.items()])
 
     def counts_at(self, point: Tensor) -> Counts:
         clean = self.counts.values
@@ -75,8 +97,8 @@ class Scope:
         return kept
 
     def budget(self, epsilon: float, slack: float) -> "Budget":
-        reach = (epsilon * self.clean + slack) * self.inside
-        return Budget(self.clean, reach.minimum(self.clean), reach)
+        reach = (epsilon * self.clean.abs() + slack * self.record) * self.inside
+        return Budget(self.clean, reach.minimum(self.clean - self.floor), reach)
 
 
 @dataclass(frozen=True)

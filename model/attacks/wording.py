@@ -69,6 +69,8 @@ def _threat_model(scope: Scope, request: ReportRequest | PushRequest) -> str:
             f"training. Each count c in the {cells} may move by up to {request.epsilon:g} c + "
             f"{request.slack:g}, and stays at or above zero."
         )
+    if any(map(scope.counts.are_attributes, scope.tables)):
+        text += " For an attribute, one record is a tenth of its standard deviation."
     if scope.sampled:
         text += " Only a random sample of the pairs of regions without trips may gain any."
     return text + " Every figure is what the service would answer on the changed counts."

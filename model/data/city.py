@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..arrays import Array, Floats, Ints
-from ..errors import EupasError, not_found
+from ..errors import EupasError, NotFoundError, not_found
 from ..limits import MIN_REGIONS
 from .history import History
 
@@ -32,6 +32,8 @@ class Table:
 
     categories: tuple[str, ...]
     counts: Floats
+    missing: Array | None = None
+    """[N, C], in the table of attributes alone: where the median stands in for a value."""
 
 
 @dataclass(frozen=True)
@@ -131,10 +133,21 @@ class City:
             raise not_found("region", region_id, self.ids)
         return self._rows[region_id]
 
-    def table(self, name: str) -> Table:
-        if name not in self.tables:
-            raise not_found("table", name, [TRIPS, *self.tables])
-        return self.tables[name]
+    def profile(self, name: str) -> Table:
+        if name == TRIPS and not self.has_trips:
+            raise NotFoundError(
+                "This city has no trips. Add [trips] to city.toml, and train again."
+            )
+        if name not in self.profiles:
+            raise not_found("table", name, self.profiles)
+        return self.profiles[name]
+
+    def check_inputs(self, purpose: str) -> None:
+        if not self.profiles:
+            raise EupasError(
+                f"This city has no trips, tables or attributes, so there is nothing to {purpose}. "
+                "Add some to city.toml, and train again."
+            )
 
     def target_column(self, name: str) -> int:
         if name not in self.targets:
@@ -143,9 +156,15 @@ class City:
 
     @cached_property
     def profiles(self) -> dict[str, Table]:
-        """Every input as a table of regions: the trips out and in, then each category table."""
+        """Every input that it has, by region: trips out and in, each table, and the attributes."""
         ends = np.column_stack([self.trips.sum(axis=1), self.trips.sum(axis=0)])
-        return {TRIPS: Table(DIRECTIONS, ends), **self.tables}
+        profiles = {TRIPS: Table(DIRECTIONS, ends)} if self.has_trips else {}
+        profiles |= self.tables
+        if self.attributes:
+            x = np.column_stack(list(self.attributes.values()))
+            filled = np.where(np.isnan(x), np.nanmedian(x, axis=0), x)
+            profiles[ATTRIBUTES] = Table(tuple(self.attributes), filled, np.isnan(x))
+        return profiles
 
     @cached_property
     def observed(self) -> Floats:

@@ -1,4 +1,4 @@
-"""A city's counts as tensors: all that a scenario or an attacker can change."""
+"""A city's counts and attributes as tensors: all that a scenario or an attacker can change."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -7,7 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from .city import TRIPS, City
+from ..arrays import Array
+from .city import ATTRIBUTES, TRIPS, City
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,21 +17,49 @@ class Counts:
     pairs: Tensor
     """[2, E], origin and destination. Each pair occurs once, in any order."""
     values: dict[str, Tensor]
-    """[E] under `TRIPS`, and [N, C] under each table's name."""
+    """[E] under `TRIPS`, and [N, C] under each other input's name. Each may be absent."""
+    missing: Tensor | None
+    """[N, A], in a city with attributes: where the median stands in for one."""
 
     @classmethod
     def of(cls, city: City, device: torch.device) -> Self:
-        trips = city.trips.tocoo()
-        arrays = {name: table.counts for name, table in city.profiles.items()} | {TRIPS: trips.data}
+        trips, missing = city.trips.tocoo(), None
+        arrays = {
+            name: trips.data if name == TRIPS else t.counts for name, t in city.profiles.items()
+        }
+        if city.attributes:
+            missing = torch.tensor(city.profiles[ATTRIBUTES].missing, device=device)
         return cls(
             len(city),
             torch.tensor(np.stack(trips.coords), dtype=torch.long, device=device),
             {k: torch.tensor(v, dtype=torch.float32, device=device) for k, v in arrays.items()},
+            missing,
         )
 
     @property
     def trips(self) -> Tensor:
         return self.values[TRIPS]
+
+    def tensor(self, array: Array) -> Tensor:
+        """On the same device, and of the same type."""
+        return torch.tensor(array, dtype=torch.float32, device=self.pairs.device)
+
+    def are_attributes(self, name: str) -> bool:
+        """They may be negative or missing. In a city with none, a table may have their name."""
+        return name == ATTRIBUTES and self.missing is not None
+
+    def known(self, name: str) -> Tensor:
+        """True for each of an input's values but the stand-ins."""
+        if name == ATTRIBUTES and self.missing is not None:
+            return ~self.missing
+        return torch.ones_like(self.values[name], dtype=torch.bool)
+
+    def floor(self, name: str) -> Tensor:
+        """The least that an input's values can be. It broadcasts against them."""
+        values = self.values[name]
+        if not self.are_attributes(name):
+            return values.new_zeros(())
+        return torch.zeros_like(values[0]).masked_fill((values < 0).any(0), -torch.inf)
 
     def by_end(self, values: Tensor, end: int) -> Tensor:
         """[N], the sum of values [E] over the pairs that start (0) or end (1) in each region."""

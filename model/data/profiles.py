@@ -1,10 +1,10 @@
-"""Every region's counts side by side: its trips out and in, then each table's categories."""
+"""Every region's inputs side by side: its trips out and in, each category, its attributes."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Array, Floats
 from .city import City
 
 
@@ -14,9 +14,17 @@ class Profiles:
     """The table and category of each column."""
     counts: Floats
     """[N, F]."""
+    missing: Array
+    """[N, F], where the median stands in for an attribute."""
 
     @classmethod
     def of(cls, city: City) -> "Profiles":
-        tables = city.profiles
-        columns = [(name, c) for name, table in tables.items() for c in table.categories]
-        return cls(columns, np.hstack([table.counts for table in tables.values()]))
+        tables, none = city.profiles.values(), np.zeros((len(city), 0), dtype=bool)
+        missing = (
+            np.zeros_like(t.counts, bool) if t.missing is None else t.missing for t in tables
+        )
+        return cls(
+            [(name, c) for name, table in city.profiles.items() for c in table.categories],
+            np.hstack([none, *(table.counts for table in tables)], dtype=np.float64),
+            np.hstack([none, *missing]),
+        )

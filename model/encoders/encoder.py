@@ -7,6 +7,7 @@ from typing import Annotated
 from pydantic import Discriminator
 from torch import Tensor, nn
 
+from ..errors import EupasError
 from ..features.graphs import DESTINATION, GEOGRAPHY, ORIGIN
 from ..seeding import SeededLayers
 from ..settings import Settings
@@ -25,7 +26,9 @@ def architecture_for(
     sizes = settings.dimensions, HEADS, settings.mix
     if settings.encoder == "eupas":
         return EupasArchitecture(inputs, tuple(relations), *sizes, LAYERS)
-    views = tuple(r for r in relations if r != GEOGRAPHY)
+    if settings.mobility_only and ORIGIN not in relations:
+        raise EupasError(f"The model {settings.model} needs trips. Add some, or choose another.")
+    views = tuple(r for r in relations if r != GEOGRAPHY) or (GEOGRAPHY,)
     views = (ORIGIN, DESTINATION) if settings.mobility_only else views
     return MvureArchitecture(inputs, views, *sizes, settings.joint_learning)
 

@@ -9,7 +9,7 @@ from sklearn.utils.extmath import randomized_svd
 from torch import Tensor
 
 from ..arrays import Array
-from ..data.city import TRIPS, City
+from ..data.city import ATTRIBUTES, TRIPS, City
 from ..data.counts import Counts
 from ..data.neighbours import neighbour_matrix
 from ..data.regions import RegionState
@@ -17,6 +17,7 @@ from ..settings import Settings
 from .graphs import DESTINATION, ORIGIN, Graphs
 from .groups import (
     UNBOUNDED,
+    Attributes,
     Density,
     Departures,
     Flows,
@@ -52,7 +53,7 @@ _FLOWS = (
     Flows("partners", _SAME, unit=True),
 )
 _DESTINATIONS = Flows("destinations", _ROOT, unit=True)
-_MIXED_UNITS = (Volume, TripShape, ShortTrips)
+_MIXED_UNITS = (Volume, TripShape, ShortTrips, Attributes)
 _SHORT_KM = (1.0, 3.0, 8.0, 20.0)
 
 
@@ -79,13 +80,14 @@ class FittedInputs:
 
 def fit_inputs(city: City, settings: Settings, device: torch.device) -> FittedInputs:
     counts, geography = Counts.of(city, device), city.geography
+    flows = (*_FLOWS, _DESTINATIONS) if city.has_trips else ()
     sampled = len(city) > settings.exact_regions
     slots = torch.randperm(len(city), generator=torch.Generator().manual_seed(0))
     regions = RegionState(
         borders=counts.pairs.new_tensor(np.stack(neighbour_matrix(city).nonzero())),
-        areas=counts.trips.new_tensor(geography.areas) if geography else None,
-        centres=counts.trips.new_tensor(geography.centres) if geography else None,
-        flow_bases={f.bases: _flow_bases(f, counts) for f in (*_FLOWS, _DESTINATIONS)},
+        areas=counts.tensor(geography.areas) if geography else None,
+        centres=counts.tensor(geography.centres) if geography else None,
+        flow_bases={f.bases: _flow_bases(f, counts) for f in flows},
         slots=slots.to(device) if sampled else None,
         candidates=None,
         targets={},
@@ -105,38 +107,52 @@ def fit_inputs(city: City, settings: Settings, device: torch.device) -> FittedIn
     groups |= {
         UNBOUNDED + name: Group(group.measure, replace(group.scaler, bounds=None))
         for name, group in groups.items()
-        if isinstance(group.measure, Volume | TableCounts)
+        if isinstance(group.measure, Volume | TableCounts | Attributes)
     }
     return FittedInputs(counts, groups, relations, regions, tuple(encoded))
 
 
 def _encoded_measures(city: City, inputs: Inputs) -> dict[str, Measure]:
     tables = tuple(_table(name, inputs.counts.values[name]) for name in city.tables)
-    area = float(inputs.areas.mean()) if city.geography else None
-    measures: dict[str, Measure] = {
-        "volume": Volume((TRIPS, *city.tables), _ROOT, area, Transform("root", 0)),
-        **{of_table(table.table): table for table in tables},
-        "mix": Mix(tables),
-        **{flows.bases: flows for flows in _FLOWS},
-    }
-    if area:
+    area = float(inputs.areas.mean()) if _areas_differ(city) else None
+    measures: dict[str, Measure] = {}
+    if area or _counted(city):
+        measures["volume"] = Volume(_counted(city), _ROOT, area, Transform("root", 0))
+    if tables:
+        measures |= {of_table(table.table): table for table in tables} | {"mix": Mix(tables)}
+    if city.has_trips:
+        measures |= {flows.bases: flows for flows in _FLOWS}
+    if tables and area:
         measures["density"] = Density(tables, area, float(inputs.areas.median()) / 16)
+    if city.attributes:
+        measures[ATTRIBUTES] = Attributes.fit(inputs.counts)
+    if city.geography:
         measures["place"] = Place()
     return measures
 
 
 def _further_measures(city: City, inputs: Inputs) -> dict[str, Measure]:
-    area = float(inputs.areas.median()) if city.geography else None
-    out, back = inputs.ends.log1p().mean(0).tolist()
-    measures: dict[str, Measure] = {
-        "log_volume": Volume((TRIPS, *city.tables), _LOG, area, Transform("log", 0.02)),
-        "departures": Departures(_ROOT),
-        "destinations": _DESTINATIONS,
-        "trip_shape": TripShape((out, back), lengths=bool(area)),
-    }
-    if area:
+    area = float(inputs.areas.median()) if _areas_differ(city) else None
+    measures: dict[str, Measure] = {}
+    if area or _counted(city):
+        measures["log_volume"] = Volume(_counted(city), _LOG, area, Transform("log", 0.02))
+    if city.has_trips:
+        out, back = inputs.ends.log1p().mean(0).tolist()
+        measures["departures"] = Departures(_ROOT)
+        measures["destinations"] = _DESTINATIONS
+        measures["trip_shape"] = TripShape((out, back), lengths=bool(city.geography))
+    if city.has_trips and city.geography:
         measures["short_trips"] = ShortTrips(_SHORT_KM)
     return measures
+
+
+def _counted(city: City) -> tuple[str, ...]:
+    return (*([TRIPS] if city.has_trips else []), *city.tables)
+
+
+def _areas_differ(city: City) -> bool:
+    """Those of a grid's cells differ by a trace, which standardising would make a feature."""
+    return bool(city.geography and city.geography.areas.std() > 0.01 * city.geography.areas.mean())
 
 
 def _table(name: str, counts: Tensor) -> TableCounts:
@@ -168,9 +184,8 @@ def _basis(matrix: Array, components: int) -> Array:
 
 def _relations(city: City, counts: Counts, settings: Settings, sampled: bool) -> Relations:
     sketch = min(_SKETCH, settings.exact_regions) if sampled else None
-    similarities: dict[str, Similarity] = {
-        ORIGIN: TripSimilarity(0, sketch),
-        DESTINATION: TripSimilarity(1, sketch),
-        **{of_table(name): TfIdf.fit(name, counts) for name in city.tables},
-    }
+    similarities: dict[str, Similarity] = {}
+    if city.has_trips:
+        similarities |= {ORIGIN: TripSimilarity(0, sketch), DESTINATION: TripSimilarity(1, sketch)}
+    similarities |= {of_table(name): TfIdf.fit(name, counts) for name in city.tables}
     return Relations(similarities, min(settings.neighbours, len(city) - 2), settings.edge_ramp)

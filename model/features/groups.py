@@ -7,13 +7,13 @@ or a kind: old checkpoints must go on getting what they were trained on.
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 import torch
 from pydantic import Discriminator
 from torch import Tensor
 
-from ..data.city import TRIPS
+from ..data.city import ATTRIBUTES, TRIPS
 from ..data.counts import Counts
 from ..data.regions import RegionState
 from .scalers import Scaler, Transform
@@ -209,6 +209,31 @@ class ShortTrips:
         return (torch.cat(shares, 1) + 0.01).sqrt()
 
 
+@dataclass(frozen=True, eq=False)
+class Attributes:
+    """Each in its own unit, and by its root if it is skewed. Then a mark for each that has gaps."""
+
+    unit: Tensor
+    rooted: Tensor
+    gaps: Tensor
+    """[A] each."""
+    kind: Literal["attributes"] = "attributes"
+
+    @classmethod
+    def fit(cls, counts: Counts) -> Self:
+        assert counts.missing is not None
+        x = counts.values[ATTRIBUTES]
+        unit = x.std(0).where(x.std(0) > 0, 1)
+        skewed = ((x - x.mean(0)) / unit).pow(3).mean(0) > 0.5
+        return cls(unit, skewed & (x >= 0).all(0), counts.missing.any(0))
+
+    def __call__(self, inputs: Inputs) -> Tensor:
+        assert inputs.counts.missing is not None
+        x = inputs.counts.values[ATTRIBUTES] / self.unit
+        x = x.where(~self.rooted, (x.relu() + 0.02).sqrt())
+        return torch.cat([x, inputs.counts.missing[:, self.gaps].to(x)], 1)
+
+
 @dataclass(frozen=True)
 class Place:
     """The region's centre."""
@@ -221,7 +246,16 @@ class Place:
 
 
 Measure = Annotated[
-    Volume | TableCounts | Mix | Density | Flows | Departures | TripShape | ShortTrips | Place,
+    Volume
+    | TableCounts
+    | Mix
+    | Density
+    | Flows
+    | Departures
+    | TripShape
+    | ShortTrips
+    | Attributes
+    | Place,
     Discriminator("kind"),
 ]
 

@@ -31,10 +31,13 @@ class Tamperer:
         step = self._epsilon * min(1.0, math.sqrt(_FULL_STEP_REGIONS / regions))
         clean = self._predictor.counts
         slopes = torch.autograd.grad(
-            loss(self._features), [*self._values.values()], retain_graph=True
+            loss(self._features),
+            [*self._values.values()],
+            retain_graph=True,
+            materialize_grads=True,
         )
         moved = {
-            name: x * (1 + step * slope.sign())
+            name: x + step * x.abs() * slope.sign()
             for (name, x), slope in zip(clean.values.items(), slopes, strict=True)
         }
         return self._predictor.describe(replace(clean, values=moved), self._graphs)

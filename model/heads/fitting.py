@@ -87,7 +87,8 @@ class _Fitter:
         self.shuffled = torch.randperm(n, generator=generator).to(like.device)
         size = n if n <= settings.exact_regions else settings.exact_regions // 2
         self.support = [x[self.shuffled[:size]] for x in self.inputs]
-        self.tamper = Tamperer(predictor, settings.defence) if settings.defence else None
+        defended = settings.defence and predictor.counts.values
+        self.tamper = Tamperer(predictor, settings.defence) if defended else None
         draws = min(max(2_000_000 // n, 32), 256)
         self.coefficient_draws, self.noise_draws = (
             torch.randn(rows, draws, generator=generator).to(like) for rows in (size, n)

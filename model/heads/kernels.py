@@ -8,6 +8,7 @@ from typing import Literal
 import torch
 from torch import Tensor
 
+from ..data.city import ATTRIBUTES
 from ..features.groups import EMBEDDING, of_table
 
 
@@ -77,6 +78,8 @@ def kernels_for(head: str, features: Mapping[str, Tensor]) -> dict[Kernel, float
         Kernel("smooth", ("density",)): 1.0,
         Kernel("smooth", ("destinations",), 1.5): 1.0,
         Kernel("rough", ("log_volume", "trip_shape"), 1.5): 1.75,
+        Kernel("linear", (ATTRIBUTES,)): 1.5,
+        Kernel("smooth", (ATTRIBUTES,), 1.5): 1.5,
         Kernel("rough", ("place",), 0.3): 3.5,
     }
     chosen = {

@@ -24,8 +24,10 @@ _FLATTENED = ("flows", "root_flows", "log_flows")
 
 def summarise(features: Mapping[str, Tensor], dimensions: int, seed: int) -> Tensor:
     """[N, d], the weighted groups' principal components, spread evenly over the d coordinates."""
+    # Without trips, only position can say which regions form a district.
+    weights = _WEIGHTS if "partners" in features else {}
     groups = [
-        _WEIGHTS.get(name, _OTHERS) * (_flattened(x) if name in _FLATTENED else x)
+        weights.get(name, _OTHERS) * (_flattened(x) if name in _FLATTENED else x)
         for name, x in features.items()
     ]
     x = torch.cat(groups, 1)

@@ -36,7 +36,7 @@ class ModelCard(CitySummary):
     tables: dict[str, list[str]] = Field(
         examples=[{"trips": ["departures", "arrivals"], "pois": ["bar", "cafe"]}]
     )
-    """Each table's categories."""
+    """The categories of each input. The attributes are under `attributes`."""
     settings: Settings
     evaluation: Evaluation
     build_report: dict[str, Any] | None

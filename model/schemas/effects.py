@@ -13,6 +13,7 @@ class EffectsRequest(Request):
 
     def check(self, city: City) -> None:
         city.target_column(self.target)
+        city.check_inputs("associate a target with")
 
 
 class Effect(Message):

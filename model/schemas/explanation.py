@@ -13,6 +13,7 @@ class ExplanationRequest(Request):
     def check(self, city: City) -> None:
         city.row(self.region_id)
         city.target_column(self.target)
+        city.check_inputs("explain a prediction by")
 
 
 class TableContribution(Message):

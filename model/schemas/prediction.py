@@ -5,8 +5,8 @@ from typing import Annotated, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
-from ..data.city import DIRECTIONS, TRIPS, City
-from ..errors import not_found
+from ..data.city import City
+from ..errors import EupasError, not_found, suggest
 from .base import MAX_LISTED_REGIONS, Message, Name, NameOrNumber, RegionId, Request
 
 ASSOCIATION = (
@@ -20,9 +20,9 @@ class Edit(Message):
 
     region_id: RegionId
     table: Name
-    """A category table, or `trips`."""
+    """A category table, `trips` or `attributes`."""
     category: NameOrNumber | None = None
-    """A category of the table; for trips, `departures` or `arrivals`. Absent means all."""
+    """A category, an attribute, or for trips `departures` or `arrivals`. Absent means all."""
     add: float | None = Field(None, ge=-1e9, le=1e9)
     """How many to add, or if negative to remove, shared in proportion to the present counts."""
     scale: float | None = Field(None, ge=0, le=1_000)
@@ -35,10 +35,17 @@ class Edit(Message):
         return self
 
     def check(self, city: City) -> None:
-        city.row(self.region_id)
-        categories = DIRECTIONS if self.table == TRIPS else city.table(self.table).categories
-        if self.category is not None and self.category not in categories:
-            raise not_found(f"{self.table} category", self.category, categories)
+        row, table = city.row(self.region_id), city.profile(self.table)
+        if self.category is not None and self.category not in table.categories:
+            raise not_found(f"{self.table} category", self.category, table.categories)
+        if table.missing is None:
+            return
+        if self.category is None:
+            raise EupasError(
+                f"Name the attribute to change, as `category`. {suggest('', table.categories)}"
+            )
+        if table.missing[row, table.categories.index(self.category)]:
+            raise EupasError(f"Region {self.region_id!r} has no {self.category!r} to change.")
 
 
 class PredictBody(Message):

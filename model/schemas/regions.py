@@ -49,10 +49,13 @@ class Region(Label):
     district: str | None = Field(examples=["Downtown"])
     """The reference district, where the city has one."""
     area_km2: float | None = Field(examples=[0.31])
-    departures: float = Field(examples=[5120])
-    arrivals: float = Field(examples=[4987])
+    departures: float | None = Field(examples=[5120])
+    """Null in a city without trips."""
+    arrivals: float | None = Field(examples=[4987])
     totals: dict[str, float] = Field(examples=[{"pois": 124}])
     """The sum of each category table."""
+    attributes: dict[str, float | None] = Field(examples=[{"population": 3039}])
+    """Null where one is missing."""
     observed: dict[str, float | None] = Field(examples=[{"crime": 212}])
     """Each target's recorded value. Null where it is unknown."""
 

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
-from ..data.city import TRIPS, City
+from ..data.city import City
 from ..errors import EupasError, not_found
 from .base import MAX_LISTED_REGIONS, Name, RegionId, Request
 from .land_use import LandUseRequest
@@ -27,14 +27,14 @@ def target_tasks(city: City) -> dict[str, str]:
 
 class _Tampering(Request):
     tables: Names | None = None
-    """The tables that may change, `trips` among them. Absent means all."""
+    """The tables that may change, `trips` and `attributes` among them. Absent means all."""
     seed: int = Field(0, ge=0, lt=2**32)
     """The same request with the same seed gives the same answer."""
 
     def check(self, city: City) -> None:
+        city.check_inputs("tamper with")
         for name in self.tables or ():
-            if name != TRIPS:
-                city.table(name)
+            city.profile(name)
 
 
 class _Report(_Tampering):

@@ -9,7 +9,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.extmath import randomized_svd
 
 from eupas.model.arrays import Array, Floats, Ints
-from eupas.model.data.city import City
+from eupas.model.data.city import ATTRIBUTES, City
 
 _FLOW_VECTORS = 16
 _TABLE_COLUMNS = 256
@@ -40,14 +40,20 @@ def neighbours_mean(neighbours: csr_array, y: Floats, fold: Ints) -> Floats:
 
 
 def ridge_features(city: City) -> Floats:
-    """Square-rooted counts and volumes, and the singular vectors of the log flows."""
-    trips = city.trips
-    tables = [table.counts for table in city.tables.values()]
+    """Square-rooted counts and volumes, the singular vectors of the log flows, and attributes."""
+    trips, tables = city.trips, [table.counts for table in city.tables.values()]
     volumes = [trips.sum(axis=1), trips.sum(axis=0), trips.diagonal()]
     commonest = [t[:, np.argsort(-t.sum(0), stable=True)[:_TABLE_COLUMNS]] for t in tables]
-    counts = np.column_stack([*volumes, *(t.sum(1) for t in tables), *commonest])
-    vectors = randomized_svd(trips.log1p(), min(_FLOW_VECTORS, len(city)), random_state=0)[0]
-    return np.asarray(StandardScaler().fit_transform(np.hstack([np.sqrt(counts), vectors])))
+    columns = [np.sqrt(np.column_stack([*volumes, *(t.sum(1) for t in tables), *commonest]))]
+    if city.has_trips:
+        columns.append(
+            randomized_svd(trips.log1p(), min(_FLOW_VECTORS, len(city)), random_state=0)[0]
+        )
+    elif city.geography:
+        columns += [city.geography.centres, np.sqrt(city.geography.areas)[:, None]]
+    if city.attributes:
+        columns.append(city.profiles[ATTRIBUTES].counts)
+    return np.asarray(StandardScaler().fit_transform(np.hstack(columns)))
 
 
 def plain_ridge(x: Floats, y: Floats, fold: Ints) -> Floats:

@@ -29,9 +29,7 @@ def batches(
 
     def batch(rows: Ints, whole: bool) -> Batch:
         index = counts.pairs.new_tensor(rows)
-        trips, borders = (
-            counts.trips.new_tensor(m[rows][:, rows].toarray()) for m in (city.trips, near)
-        )
+        trips, borders = (counts.tensor(m[rows][:, rows].toarray()) for m in (city.trips, near))
         similarity = {name: (x[index] @ x[index].T).relu() for name, x in profiles.items()}
         similarity[GEOGRAPHY] = borders.fill_diagonal_(1)
         return Batch(

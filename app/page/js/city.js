@@ -2,6 +2,7 @@
 
 import { ask } from "./api.js";
 import { view } from "./view.js";
+import { plain } from "./words.js";
 
 /** The model card, with `features` and a Map of `names` by region id. */
 export const city = {};
@@ -14,3 +15,9 @@ export async function openCity() {
 
 /** The target on show. Undefined in a city that has none. */
 export const target = () => (city.targets.includes(view.target) ? view.target : city.targets[0]);
+
+export const hasInputs = () => Object.keys(city.tables).length > 0;
+
+/** What the model reads, inside a sentence: "trips, places and location". */
+export const inputs = (...others) =>
+  new Intl.ListFormat("en-GB").format([...Object.keys(city.tables).map(plain), ...others]);

@@ -1,6 +1,6 @@
 // The model card: limits, accuracy beside the baselines, and the data that went in.
 
-import { city, target } from "../city.js";
+import { city, inputs, target } from "../city.js";
 import { facts, h, section, table } from "../dom.js";
 import { number, percent, plain, title } from "../words.js";
 import { heading, more } from "./parts.js";
@@ -22,7 +22,7 @@ export function about() {
   const { targets, land_use, clusters } = city.evaluation;
   return [
     heading("Model card", "How far to trust it",
-      h("p.intro", "The model learns a profile of each region from its trips and places, then " +
+      h("p.intro", `The model learns a profile of each region from its ${inputs("location")}, then ` +
         "predicts from it. A region's own recorded value is hidden from its prediction.")),
     section("Limits", h("ul.limits", city.limits.map((limit) => h("li", limit)))),
     target() && section(`Accuracy for ${plain(target())}`, accuracy(targets[target()])),
@@ -33,7 +33,7 @@ export function about() {
       : h("p.hint", "None: this city was fetched or generated, not built from raw files.")),
     section("Details", facts([
       ["Regions", number(city.regions)],
-      ["Learns from", Object.keys(city.tables).map(plain).join(", ")],
+      ["Learns from", inputs("location")],
       ["Source", city.credit || "The city's own files"],
       ["Model", `${city.model}, seed ${city.settings.seed}`],
       ["Checkpoint", city.checkpoint],
@@ -58,17 +58,18 @@ const accuracy = ({ random_folds, spatial_folds, coverage }) => [
 ];
 
 function build(report) {
-  const inputs = Object.entries(report.inputs);
-  const parts = ["rows", "placed", "missing", "outside", "filtered"];
+  const files = Object.entries(report.inputs);
+  const parts = ["rows", "placed", "missing", "outside", "filtered", "repeated"]
+    .filter((part) => part !== "repeated" || files.some(([, input]) => part in input));
   const notes = [
     ...MENDED.filter(([key]) => report[key].length)
       .map(([key, words]) => `Regions ${words}: ${number(report[key].length)}.`),
     ...report.notes,
-    ...inputs.flatMap(([name, { notes }]) => notes.map((note) => `${title(name)}: ${note}`)),
+    ...files.flatMap(([name, { notes }]) => notes.map((note) => `${title(name)}: ${note}`)),
   ];
   return [
     h("p.hint", "What became of the rows in each input file."),
-    h("div.scrolls", table(["Input", ...parts.map(title)], inputs.map(([name, input]) =>
+    h("div.scrolls", table(["Input", ...parts.map(title)], files.map(([name, input]) =>
       [title(name), ...parts.map((part) => number(input[part] ?? 0))]))),
     notes.map((note) => h("p.hint", note)),
   ];

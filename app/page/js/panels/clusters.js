@@ -1,7 +1,7 @@
 // The land-use clusters, and what sets each apart.
 
 import * as answers from "../answers.js";
-import { city } from "../city.js";
+import { city, inputs } from "../city.js";
 import { field, form, h, swatch } from "../dom.js";
 import { later } from "../loading.js";
 import { groups } from "../scales.js";
@@ -13,7 +13,7 @@ const MAX_CLUSTERS = 200;
 
 export const clusters = () => [
   heading("Land use", "Regions that work alike",
-    h("p.intro", "Regions are grouped by their trips, places and location. Nobody told the " +
+    h("p.intro", `Regions are grouped by their ${inputs("location")}. Nobody told the ` +
       "model where the city's districts are.")),
   form(({ k }) => change({ k }),
     field("Number of clusters", h("input", { name: "k", type: "number", value: view.k, min: 2,

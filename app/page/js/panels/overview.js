@@ -1,7 +1,7 @@
 // The city at a glance, shown while no region is selected.
 
 import * as answers from "../answers.js";
-import { city, target } from "../city.js";
+import { city, inputs, target } from "../city.js";
 import { h, section } from "../dom.js";
 import { later } from "../loading.js";
 import { number, plain, title } from "../words.js";
@@ -10,7 +10,7 @@ import { outcome } from "./scenario.js";
 
 export const overview = () => [
   heading(`${number(city.regions)} regions`, `${title(target())} across the city`,
-    h("p.intro", `The model predicts ${plain(target())} from each region's trips and places. `,
+    h("p.intro", `The model predicts ${plain(target())} from each region's ${inputs("location")}. `,
       h("b", "Pick a region"), " to see its prediction, learn what lies behind it, and try a " +
       "what-if.")),
   outcome,

@@ -1,7 +1,7 @@
 // One region: its prediction, what lies behind it, what would change it, and regions like it.
 
 import * as answers from "../answers.js";
-import { city, target } from "../city.js";
+import { city, hasInputs, inputs, target } from "../city.js";
 import { h, section } from "../dom.js";
 import { later } from "../loading.js";
 import { mapped } from "../stage.js";
@@ -17,7 +17,8 @@ export function region(id, clustered) {
   return [
     h("div.stack", back, h("h2", city.names.get(id)), target() && later(() => prediction(id))),
     clustered && later(() => cluster(id)),
-    target() && [scenarioEditor(id), section("What lies behind it", later(() => drivers(id)))],
+    target() && hasInputs() &&
+      [scenarioEditor(id), section("What lies behind it", later(() => drivers(id)))],
     section("Regions like this one", later(() => similar(id))),
   ];
 }
@@ -65,7 +66,7 @@ async function drivers(id) {
   }
   const byTable = tables.map((part) => ({ label: title(part.table), value: part.contribution }));
   return [
-    h("p.hint", `With average trips and places, the expected value here would be ` +
+    h("p.hint", `With average ${inputs()}, the expected value here would be ` +
       `${number(baseline)}. These differences take it to ${number(prediction)}.`),
     bars(parts),
     unexplained != null && h("p.hint", `Left unexplained: ${signed(unexplained)}, the gap from there ` +
@@ -75,7 +76,7 @@ async function drivers(id) {
 }
 
 const similar = async (id) => [
-  h("p.hint", "By their trips, places and location, where 1 is identical.",
+  h("p.hint", `By their ${inputs("location")}, where 1 is identical.`,
     mapped() && " They have dashed borders on the map."),
   regionList((await answers.similar(id)).similar, ({ score }) => h("b", score.toFixed(2))),
 ];

@@ -2,6 +2,7 @@
 
 import * as answers from "../answers.js";
 import { cancel } from "../api.js";
+import { inputs } from "../city.js";
 import { field, form, h, options, section, table } from "../dom.js";
 import { save } from "../downloads.js";
 import { later } from "../loading.js";
@@ -37,7 +38,7 @@ export function robustness() {
   source.classList.add("wide");
   return [
     heading("Robustness", "Could bad data fool it?",
-      h("p.intro", "The test alters the counts of trips and places within a limit, and measures " +
+      h("p.intro", `The test alters the ${inputs() || "inputs"} within a limit, and measures ` +
         "how far the answers move."),
       form(run, source,
         field("Size of the changes, %", h("input", { name: "size", type: "number", required: true,

@@ -30,13 +30,17 @@ export const scenarioEditor = (id) =>
   section("What if this region changed?", later(() => editor(id)), outcome);
 
 async function editor(id) {
-  const choices = Object.entries((await answers.region(id)).counts).map(([table, counts]) => {
+  const region = await answers.region(id);
+  const known = Object.entries(region.attributes).filter(([, value]) => value != null);
+  const tables = Object.entries(region.counts).map(([table, counts]) =>
+    [table, [[null], ...Object.entries(counts)]]);
+  if (known.length) tables.push(["attributes", known]);
+  const choices = tables.map(([table, entries]) => {
     const choice = ([name, count]) => [
       JSON.stringify({ table, category: name }),
       capital(category(table, name)) + (name === null ? "" : ` (now ${number(count)})`),
     ];
-    const all = [[null], ...Object.entries(counts)].map(choice);
-    return h("optgroup", { label: title(table) }, options(all, entered.what));
+    return h("optgroup", { label: title(table) }, options(entries.map(choice), entered.what));
   });
   const apply = (fields) => {
     const { action, amount, what } = (entered = fields);
