@@ -64,3 +64,46 @@ def built(text: str, folder: Path) -> City:
         text = text.replace("FOLDER", json.dumps(str(folder.resolve()))[1:-1])
         spec.write_text(f'name = "{folder.name}"\n{text}', encoding="utf-8")
         return build_city(load_spec(spec))
+
+
+_ST_LOUIS = """
+    [regions]
+    path = "FOLDER/history/st-louis/tracts.geojson"
+    REGIONS
+    [targets.crimes]
+    path = "FOLDER/history/st-louis/crimes.csv.gz"
+    place = { x = "x", y = "y", crs = "ESRI:102696" }
+    where = { count = 1, date = { from = 2008-01-01, to = 2015-09-30 } }
+    split = "offence"
+    time = "date"
+"""
+_CHICAGO = """
+    period = "week"
+    [regions]
+    path = "FOLDER/samples/chicago/Boundaries - Community Areas (current).geojson"
+    REGIONS
+    [targets.crimes]
+    path = "FOLDER/history/chicago/crimes.csv.gz"
+    place = { lon = "lon", lat = "lat" }
+    where.time = { from = 2016-01-04, to = 2017-12-24 }
+    split = "offence"
+    time = "time"
+"""
+PORTLAND = """
+    [regions]
+    path = "FOLDER/history/portland/boundary.geojson"
+    grid = 76.2
+    [targets.calls]
+    path = "FOLDER/history/portland/calls.csv.gz"
+    place = { x = "x", y = "y", crs = "EPSG:2913" }
+    where.date = { from = 2012-03-01, to = 2017-05-31 }
+    split = "offence"
+    time = "date"
+"""
+PANELS = {
+    "St. Louis tracts": (_ST_LOUIS.replace("REGIONS", 'id = "GEOID"'), 4, 3),
+    "St. Louis cells": (_ST_LOUIS.replace("REGIONS", "h3 = 9"), 4, 3),
+    "Chicago areas": (_CHICAGO.replace("REGIONS", 'id = "area_numbe"'), 6, 4),
+    "Chicago cells": (_CHICAGO.replace("REGIONS", "h3 = 8"), 6, 4),
+}
+"""Regions and dated events alone: the city.toml, the number of origins, and the horizon."""

@@ -18,6 +18,9 @@ from .features.graphs import Graphs
 from .features.groups import EMBEDDING, Group, features_of
 from .features.relations import Relations
 from .features.scalers import Scaler
+from .forecast.forecaster import Forecaster
+from .forecast.panel import Panel
+from .forecast.places import Axes, Places
 from .heads.distribution import Distribution
 from .heads.gaussian_process import Heads
 from .storage.checkpoint import Checkpoint
@@ -25,6 +28,14 @@ from .storage.tree import Tree, map_leaves
 
 EMBEDDING_NORM = 2.0
 """Root mean square length. It suits a ridge regression at its usual penalty of 1."""
+
+
+@dataclass(frozen=True)
+class Forecasters:
+    axes: dict[str, Axes]
+    """Of the profile and of the embedding: the prior for a region with few events."""
+    spans: tuple[Forecaster, ...]
+    """One for each group of targets whose histories share a span."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +47,7 @@ class Weights:
     encoder: Encoder
     embedding: Scaler
     heads: Heads
+    forecasters: Forecasters
 
 
 @dataclass(frozen=True)
@@ -108,6 +120,9 @@ class Predictor:
         weights = replace(self.weights, heads=heads)
         return replace(self, weights=weights, regions=replace(self.regions, targets=targets))
 
+    def with_forecasters(self, forecasters: Forecasters) -> Self:
+        return replace(self, weights=replace(self.weights, forecasters=forecasters))
+
     def graphs(self, counts: Counts) -> Graphs:
         return self.weights.relations.graphs(counts, self.regions)
 
@@ -123,6 +138,16 @@ class Predictor:
         features = self.describe(counts, graphs)
         targets = self.weights.heads(features, self.regions.targets)
         return Answer(EMBEDDING_NORM * features[EMBEDDING], targets)
+
+    def places(self, counts: Counts) -> Places:
+        features = self.describe(counts)
+        bases = {name: axes(features) for name, axes in self.weights.forecasters.axes.items()}
+        return Places(counts.regions, self.regions.borders, self.regions.areas, bases)
+
+    def forecast(self, counts: Counts, panel: Panel) -> Tensor:
+        """[K, N, H], the expected counts. Gradients reach both the history and the inputs."""
+        (forecaster,) = (f for f in self.weights.forecasters.spans if f.targets == panel.targets)
+        return forecaster(panel, self.places(counts))
 
     @cached_property
     def clean(self) -> Answer:

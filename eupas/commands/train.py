@@ -64,6 +64,6 @@ def evaluate(
     if as_json:
         city = {"city": loaded.city.name, "synthetic": loaded.city.synthetic}
         about = city | {"checkpoint": loaded.digest}
-        typer.echo(json.dumps(about | loaded.evaluation.model_dump(), indent=2))
+        typer.echo(json.dumps(about | loaded.evaluation.model_dump(mode="json"), indent=2))
     else:
         print_evaluation(loaded)

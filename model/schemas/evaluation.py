@@ -2,6 +2,8 @@
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from .backtest import Backtest
+
 
 class _Record(BaseModel):
     model_config = ConfigDict(frozen=True)
@@ -44,6 +46,7 @@ class TargetEvaluation(_Record):
     total_ratio: float | None = Field(
         None, description="The expected total over the recorded one, if the target adds up."
     )
+    backtest: Backtest | None = Field(None, description="Null without a history long enough.")
     moran: Moran | None = Field(description="Of the residuals. Null if no known regions adjoin.")
 
 

@@ -1,12 +1,13 @@
 """A trained model with its city and its answers. Opening one needs no torch."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from ..arrays import Array
 from ..data.city import City
 from ..data.estimates import Estimates
+from ..data.forecasts import CountForecast, Forecast
 from ..schemas.evaluation import Evaluation
 from ..settings import Settings
 from . import store
@@ -28,6 +29,8 @@ class Checkpoint:
     """Cross-fitted. Columns follow `city.targets`."""
     error_directions: Mapping[str, Array]
     """[N, R] for each target that adds up: unit rows whose products correlate the errors."""
+    forecasts: Mapping[str, Forecast]
+    """For each target with a history."""
     evaluation: Evaluation
     digest: str = ""
     """Of the stored content. Empty until the checkpoint has been written and read."""
@@ -39,11 +42,12 @@ class Checkpoint:
 def save_checkpoint(checkpoint: Checkpoint, folder: Path) -> str:
     tree = {
         "settings": checkpoint.settings.model_dump(),
-        "evaluation": checkpoint.evaluation.model_dump(),
+        "evaluation": checkpoint.evaluation.model_dump(mode="json"),
         "predictor": checkpoint.predictor,
         "embeddings": checkpoint.embeddings,
         "estimates": {name: vars(checkpoint.of_target(name)) for name in checkpoint.city.targets},
         "error_directions": checkpoint.error_directions,
+        "forecasts": {name: asdict(forecast) for name, forecast in checkpoint.forecasts.items()},
         "city": pack_city(checkpoint.city),
     }
     return store.write(folder, "checkpoint", split(tree))
@@ -58,8 +62,14 @@ def load_checkpoint(folder: Path) -> Checkpoint:
         settings=Settings.model_validate(tree["settings"]),
         predictor=tree["predictor"],
         evaluation=Evaluation.model_validate(tree["evaluation"]),
+        forecasts={name: _forecast(forecast) for name, forecast in tree["forecasts"].items()},
         digest=digest,
         embeddings=tree["embeddings"],
         estimates=Estimates.stacked(columns, len(city)),
         error_directions=tree["error_directions"],
     )
+
+
+def _forecast(tree: Tree) -> Forecast:
+    counts = {part: tree[part] and CountForecast(**tree[part]) for part in ("ahead", "backtest")}
+    return Forecast(**{**tree, **counts})

@@ -53,6 +53,7 @@ def checkpoint(contents: Contents) -> Tree:
         "embeddings": arrays["embeddings"],
         "estimates": {name: _estimates(arrays, t) for t, name in enumerate(own["targets"])},
         "error_directions": {},
+        "forecasts": {},
         "city": own,
         "predictor": {
             "weights": {
@@ -61,6 +62,7 @@ def checkpoint(contents: Contents) -> Tree:
                 "encoder": _encoder(settings, features, relations, _under(weights, "encoder.")),
                 "embedding": _scaler(weights, "scaler.embedding"),
                 "heads": heads,
+                "forecasters": {"axes": {}, "spans": []},
             },
             "regions": _regions(own, relations, weights) | {"targets": regions},
         },

@@ -1,5 +1,6 @@
 """How good a trained model is on its own city, beside the plain methods."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,10 +10,12 @@ from eupas.model.analysis.scores import agreement, score
 from eupas.model.arrays import Array, Ints
 from eupas.model.data.city import City
 from eupas.model.data.estimates import Estimates
+from eupas.model.data.forecasts import Forecast
 from eupas.model.data.neighbours import neighbour_matrix
 from eupas.model.schemas.evaluation import Comparison, Evaluation, TargetEvaluation
 from eupas.model.settings import MAX_CLUSTERS
 
+from .backtest import backtest
 from .baselines import fold_mean, neighbours_mean, plain_ridge, ridge_features
 from .moran import moran
 
@@ -25,7 +28,13 @@ class HeldOut:
     estimates: Estimates
 
 
-def evaluate(city: City, embeddings: Array, served: HeldOut, spatial: HeldOut | None) -> Evaluation:
+def evaluate(
+    city: City,
+    embeddings: Array,
+    served: HeldOut,
+    spatial: HeldOut | None,
+    forecasts: Mapping[str, Forecast],
+) -> Evaluation:
     neighbours, x = neighbour_matrix(city), ridge_features(city)
 
     def compare(held_out: HeldOut, column: int) -> Comparison:
@@ -44,6 +53,7 @@ def evaluate(city: City, embeddings: Array, served: HeldOut, spatial: HeldOut | 
         estimates = served.estimates.column(column)
         lower, upper = estimates.lower[known], estimates.upper[known]
         adds_up = city.kind(name).adds_up and y[known].sum() > 0
+        past = forecasts[name].backtest if name in forecasts else None
         targets[name] = TargetEvaluation(
             known=int(known.sum()),
             random_folds=compare(served, column),
@@ -51,6 +61,7 @@ def evaluate(city: City, embeddings: Array, served: HeldOut, spatial: HeldOut | 
             coverage=np.mean((lower <= y[known]) & (y[known] <= upper)),
             interval_width=np.mean(upper - lower),
             total_ratio=estimates.prediction[known].sum() / y[known].sum() if adds_up else None,
+            backtest=backtest(city, name, past) if past else None,
             moran=moran(y - estimates.prediction, neighbours),
         )
     if not city.districts or not any(label is not None for label in city.districts):

@@ -9,16 +9,17 @@ from eupas.model.data.city import City
 from eupas.model.features.fitting import fit_inputs
 from eupas.model.heads.fitting import CrossFit, Target, fit_heads
 from eupas.model.heads.gaussian_process import Heads
-from eupas.model.predictor import Predictor, Weights
+from eupas.model.predictor import Forecasters, Predictor, Weights
 from eupas.model.settings import Settings
 from eupas.model.storage.checkpoint import Checkpoint
 
 from ..evaluate.evaluation import HeldOut, evaluate
 from ..evaluate.folds import random_folds, spatial_folds
 from .encoder import train_encoder
+from .forecasts import fit_forecasts
 
-_ENCODER_SHARE = 0.8
-"""Of the progress bar."""
+_ENCODED, _PREDICTED = 0.7, 0.9
+"""Where those stages end on the progress bar."""
 
 
 def train(
@@ -29,8 +30,10 @@ def train(
 ) -> Checkpoint:
     report = progress or (lambda fraction: None)
     inputs = fit_inputs(city, settings, device)
-    encoder, scaler = train_encoder(city, inputs, settings, lambda x: report(_ENCODER_SHARE * x))
-    weights = Weights(inputs.groups, inputs.relations, encoder, scaler, Heads({}, {}, {}))
+    encoder, scaler = train_encoder(city, inputs, settings, lambda x: report(_ENCODED * x))
+    weights = Weights(
+        inputs.groups, inputs.relations, encoder, scaler, Heads({}, {}, {}), Forecasters({}, ())
+    )
     embedder = Predictor(weights, inputs.regions, inputs.counts)
 
     def cross_fit(folds: Ints) -> tuple[CrossFit, HeldOut]:
@@ -44,15 +47,18 @@ def train(
         return fitted, HeldOut(folds, fitted.predictor.clean.targets.estimates())
 
     fitted, served = cross_fit(random_folds(city))
-    report((1 + _ENCODER_SHARE) / 2)
+    report((_ENCODED + _PREDICTED) / 2)
     spatial = cross_fit(spatial_folds(city))[1] if city.geography else None
     embeddings = fitted.predictor.clean.embedding.numpy(force=True)
-    evaluation = evaluate(city, embeddings, served, spatial)
+    predictor, forecasts = fit_forecasts(
+        city, fitted.predictor, lambda x: report(_PREDICTED + (1 - _PREDICTED) * x)
+    )
+    evaluation = evaluate(city, embeddings, served, spatial, forecasts)
     report(1.0)
     return Checkpoint(
         city=city,
         settings=settings,
-        predictor=fitted.predictor.stored(),
+        predictor=predictor.stored(),
         embeddings=embeddings,
         estimates=served.estimates,
         error_directions={
@@ -60,5 +66,6 @@ def train(
             for name, directions in fitted.error_directions.items()
             if city.kind(name).adds_up
         },
+        forecasts=forecasts,
         evaluation=evaluation,
     )

@@ -1,0 +1,1 @@
+"""Forecasts and trends, from the history of a target."""

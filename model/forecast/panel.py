@@ -1,0 +1,72 @@
+"""The histories of several targets as tensors, and the weighted sums that a forecast reads."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import torch
+from scipy.sparse import vstack
+from torch import Tensor
+
+from ..arrays import Floats
+from ..data.city import City
+from ..data.history import Period
+from ..features.sparse import SparseRows
+from .calendar import CALENDARS
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """K targets in N regions over P periods. Only the cells with events are held."""
+
+    targets: tuple[str, ...]
+    period: Period
+    length: int
+    days: Floats
+    """The days in each period, and in those of the furthest forecast."""
+    known: Tensor
+    """[K, N]."""
+    cells: Tensor
+    """[2, E]: k N + i, in rising order, and the period."""
+    values: Tensor
+    """[E]."""
+
+    @classmethod
+    def of(cls, city: City, targets: Sequence[str], device: torch.device) -> Self:
+        """The targets' histories must share one span. Withdrawals stop at zero."""
+        first = city.histories[targets[0]]
+        known = np.stack([~np.isnan(city.targets[name]) for name in targets])
+        counts = vstack([city.histories[name].counts for name in targets], "csr").tocoo()
+        kept = (counts.data > 0) & known.ravel()[counts.row]
+        return cls(
+            tuple(targets),
+            first.period,
+            len(first),
+            np.diff(first.starts(CALENDARS[first.period].horizon + 1)).astype(np.float64),
+            torch.tensor(known, device=device),
+            torch.tensor(np.stack(counts.coords)[:, kept], dtype=torch.long, device=device),
+            torch.tensor(counts.data[kept], dtype=torch.float32, device=device),
+        )
+
+    def before(self, origin: int) -> Self:
+        """As it stood when that period began."""
+        kept = self.cells[1] < origin
+        return replace(self, length=origin, cells=self.cells[:, kept], values=self.values[kept])
+
+    @cached_property
+    def totals(self) -> Tensor:
+        """[K, P], over the city."""
+        k, n = self.known.shape
+        at = self.cells[0] // n * self.length + self.cells[1]
+        return self.values.new_zeros(k * self.length).index_add(0, at, self.values).view(k, -1)
+
+    def filtered(self, weights: Tensor, values: Tensor | None = None) -> Tensor:
+        """[K, N, ...]: each cell's counts, or other values [E], times weights [P, ...]."""
+        sums = self._rows.times(self.values if values is None else values, weights.flatten(1))
+        return sums.view(*self.known.shape, *weights.shape[1:])
+
+    @cached_property
+    def _rows(self) -> SparseRows:
+        return SparseRows.of(self.cells[0], self.cells[1], self.known.numel())

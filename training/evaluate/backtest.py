@@ -1,0 +1,84 @@
+"""Scores forecasts of recorded periods, beside last year's mean and the same period last year."""
+
+import numpy as np
+
+from eupas.model.arrays import Array, Floats
+from eupas.model.data.city import City
+from eupas.model.data.forecasts import CountForecast
+from eupas.model.forecast.calendar import CALENDARS, backtest_origins
+from eupas.model.schemas.backtest import Backtest, ForecastScores, TopArea
+
+AREA_SHARES = (0.01, 0.05)
+_FLOOR = 0.01
+"""Under every forecast, or a plain method's zero would make the deviance infinite."""
+
+
+def backtest(city: City, target: str, forecasts: CountForecast) -> Backtest:
+    history = city.histories[target]
+    origins, window = backtest_origins(history.period, len(history))
+    year = CALENDARS[history.period].year
+    start = max(origins[0] - year, 0)
+    counts = history.counts[:, start:].toarray().clip(0)
+    y, at = counts[:, origins[0] - start :], np.subtract(origins, start)
+    means = np.column_stack([counts[:, max(t - year, 0) : t].mean(1) for t in at]).repeat(window, 1)
+
+    def plain(values: Floats) -> ForecastScores:
+        return forecast_scores(city, target, y, values, window)
+
+    model, mean = forecast_scores(city, target, y, forecasts, window), plain(means)
+    same = plain(counts[:, : y.shape[1]]) if origins[0] >= year else None
+    rivals = {"last year's mean": mean, "the same period last year": same}
+    better = [name for name, s in rivals.items() if s and s.deviance <= model.deviance]
+    gain = 1 - model.deviance / max(mean.deviance, 1e-12)
+    summary = f"The model beats the plain methods: {gain:.1%} less deviance than last year's mean."
+    if better:
+        summary = f"The model does not beat {' or '.join(better)} here. Use it with caution."
+    return Backtest(
+        period=history.period,
+        origins=history.starts()[origins].tolist(),
+        horizon=window,
+        model=model,
+        last_year_mean=mean,
+        same_period_last_year=same,
+        beats_plain_methods=not better,
+        summary=summary,
+    )
+
+
+def forecast_scores(
+    city: City, target: str, y: Floats, forecasts: CountForecast | Floats, window: int
+) -> ForecastScores:
+    """Of counts y [N, periods]. The top areas are chosen once for each `window` periods."""
+    known = ~np.isnan(city.targets[target])
+    y, coverage = y[known], None
+    if isinstance(forecasts, CountForecast):
+        mean, lower, median, upper = (x[known].astype(np.float64) for x in vars(forecasts).values())
+        coverage = np.mean((lower <= y) & (y <= upper))
+    else:
+        mean = median = forecasts[known]
+    areas = city.geography.areas[known] if city.geography else np.ones(len(y))
+    events, guessed = (x.reshape(len(y), -1, window).sum(2) for x in (y, mean))
+    return ForecastScores(
+        deviance=deviance(y, mean, min(_FLOOR, y.mean() / 2) or _FLOOR),
+        mae=np.abs(y - median).mean(),
+        coverage=coverage,
+        total_ratio=mean.sum() / y.sum() if y.any() else None,
+        top=[_top(events, guessed, areas, share) for share in AREA_SHARES if y.any()],
+    )
+
+
+def deviance(y: Array, mean: Array, floor: float = _FLOOR) -> float:
+    mean = np.maximum(mean, floor)
+    return float(2 * np.mean(y * np.log(np.maximum(y, 1e-12) / mean) - y + mean))
+
+
+def _top(events: Floats, guessed: Floats, areas: Floats, share: float) -> TopArea:
+    def caught(ranking: Floats, events: Floats) -> float:
+        """Regions that tie, and the one at the limit, count in proportion to their area."""
+        _, tier = np.unique(-ranking / areas.clip(1e-12), return_inverse=True)
+        area, found = (np.r_[0, np.bincount(tier, x).cumsum()] for x in (areas, events))
+        return float(np.interp(share * area[-1], area, found))
+
+    hit, best = (sum(map(caught, ranking.T, events.T)) for ranking in (guessed, events))
+    rate = hit / events.sum()
+    return TopArea(area_share=share, hit_rate=rate, pai=rate / share, pei=hit / best)
