@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
-from scipy.special import pdtr, xlogy
+from scipy.special import pdtr, stdtrit, xlogy
 
 from eupas.model.arrays import Array, Floats, Ints
 from eupas.model.data.history import Period, first_days, period_numbers
@@ -19,6 +19,8 @@ _THIN, _THIN_IF_LATE = 0.6, 0.85
 """A last period with under this share of what its season leads one to expect may be incomplete.
 The second holds for a file which shows that its reports come late."""
 _CHANCE = 1e-4
+_MISSED = 7
+"""Days that should hold so many events hold none by chance once in a thousand times."""
 _RECENT = 400
 """Days or periods that show what is usual at an end."""
 
@@ -43,7 +45,7 @@ def find_span(
     days: Array, events: Array, period: Period, start: date | None, end: date | None
 ) -> Span:
     """`days` are those that have events, in order. A `start` or `end` is taken as complete."""
-    _check_precision(days, period)
+    unit = _unit(days, period)
     numbers = period_numbers(days, period)
     stated = whole_periods(start or days[0].item(), end or days[-1].item(), period)
     first, last = stated.first if start else numbers[0], stated.last if end else numbers[-1]
@@ -60,22 +62,24 @@ def find_span(
 
     # The end is judged as the start is, with time reversed.
     lags = [_PER_YEAR[period], *([7] if period == "day" else [])]
-    if not start:
-        first += _strays(counts(), lags)
-    if not end:
-        last -= _strays(counts()[::-1], lags)
+    before = None
+    while before != (before := (first, last)):  # Strays at one end can hide those at the other.
+        first += 0 if start else _strays(counts(), lags)
+        last -= 0 if end else _strays(counts()[::-1], lags)
     partly = f"as `where` keeps only part of that {period}"
     leave_out(numbers[0], first - 1, partly if start else "as stray early dates")
     leave_out(last + 1, numbers[-1], partly if end else "as stray or incomplete last dates")
 
     kept = (numbers >= first) & (numbers <= last)
     opens, closes = first_days(np.array([first, last + 1]), period)
-    since, until = (days[kept] - opens).astype(int), (closes - 1 - days[kept]).astype(int)
+    units = period_numbers(days[kept], unit)
+    since = (first_days(units, unit) - opens).astype(int)
+    until = (closes - first_days(units + 1, unit)).astype(int)
     late = _has_trail(numbers, events, first) and _fades(until, events[kept])
-    if not start and _starts_late(since, events[kept]):
+    if not start and _starts_late(since, events[kept], unit):
         leave_out(first, first, f"as the dates start partway through that {period}")
         first += 1
-    if not end and _starts_late(until[::-1], events[kept][::-1]):
+    if not end and _starts_late(until[::-1], events[kept][::-1], unit):
         leave_out(last, last, f"as the dates stop partway through that {period}")
         last, late = last - 1, False
     if not end:
@@ -98,16 +102,20 @@ def describe(first: int, last: int, period: Period) -> str:
     return " to ".join(dict.fromkeys(map(str, ends)))
 
 
-def _check_precision(days: Array, period: Period) -> None:
-    """A month or a year is read as its first day, which would put all its events there."""
-    for coarser in reversed(_PER_YEAR):
-        if coarser in (period, "week") or len(days) < 3:
-            return
-        if (first_days(period_numbers(days, coarser), coarser) == days).all():
-            raise EupasError(
-                f"The dates in `time` give only the {coarser}, so they cannot be counted by "
-                f'{period}. Write `period = "{coarser}"` at the top of the file.'
-            )
+def _unit(days: Array, period: Period) -> Period:
+    """What each date stands for. Figures for a month or more are dated at an end of a month."""
+    if len(days) < 3 or all(
+        (first_days(period_numbers(d, "month"), "month") != d).any() for d in (days, days + 1)
+    ):
+        return "day"
+    apart = np.gcd.reduce(np.diff(period_numbers(days, "month")))
+    unit: Period = "year" if apart % 12 == 0 else "quarter" if apart % 3 == 0 else "month"
+    if _PER_YEAR[unit] < _PER_YEAR[period]:
+        raise EupasError(
+            f"The dates in `time` give only the {unit}, so they cannot be counted by {period}. "
+            f'Write `period = "{unit}"` at the top of the file.'
+        )
+    return unit
 
 
 def _strays(counts: Floats, lags: list[int]) -> int:
@@ -133,7 +141,9 @@ def _trickle(counts: Floats, lags: list[int]) -> int:
     before = np.cumsum(counts)[:-1]
     rates, later = before / lengths, (total - before) / lengths[::-1]
     gains = xlogy(before, rates) + xlogy(total - before, later)
-    steep = np.flatnonzero(rates < _STRAY * later)
+    # In steady growth, the period before any cut is not far below those after it.
+    sudden = (counts - 2 * np.sqrt(counts))[:-1] < _STRAY * np.convolve(counts, np.ones(3) / 3)[3:]
+    steep = np.flatnonzero((rates < _STRAY * later) & sudden)
     if not len(steep):
         return 0
     cut = int(steep[gains[steep].argmax()]) + 1
@@ -156,21 +166,23 @@ def _has_trail(numbers: Ints, events: Floats, first: int) -> bool:
 
 def _fades(days_to_end: Ints, events: Floats) -> bool:
     """Reports that are still to come are missed most on the last days."""
-    return bool(
-        events[days_to_end < 3].sum() / 3 < _THIN_IF_LATE * events[days_to_end < 28].sum() / 28
-    )
+    found, usual = events[days_to_end < 3].sum(), events[days_to_end < 28].sum() * 3 / 28
+    return bool(found < _THIN_IF_LATE * usual and pdtr(found, usual) < 0.02)
 
 
-def _starts_late(days: Ints, events: Floats) -> bool:
+def _starts_late(days: Ints, events: Floats, unit: Period) -> bool:
     """Whether the quiet days from day 0 are more than chance or the file's own gaps explain."""
     days, events = days[:_RECENT], events[:_RECENT]
     if len(days) < 2:
         return False
+    if unit != "day":
+        skipped = days[0] > 0.9 * np.diff(days).min()
+        return bool(skipped and days[0] * events.sum() / (days[-1] + 1) > _MISSED)
     busy = days[events > 0.05 * np.median(events)]
-    # Weekends, and dates that give only a month, leave gaps as well. One outage proves nothing.
+    # Weekends leave gaps as well, and so does dating all on the 15th. One outage proves nothing.
     usual = np.sort(np.diff(busy) - 1)[-2:].min(initial=busy[-1])
     rate = events.sum() / (days[-1] - days[0] + 1)
-    return bool(busy[0] > 1.15 * usual and rate * busy[0] > 5)
+    return bool(busy[0] > 1.15 * usual and rate * busy[0] > _MISSED)
 
 
 def _thin(counts: Floats, lengths: Ints, period: Period, late: bool) -> int:
@@ -185,12 +197,17 @@ def _thin(counts: Floats, lengths: Ints, period: Period, late: bool) -> int:
     doubted = min(max(1, year // 4), n // 3)
     earlier = ratios[:-doubted]
     low = (ratios < 0.9) & (pdtr(counts[times], expected) < _CHANCE)
-    if ratios[-1] < min(_THIN, 0.8 * earlier.min()):
+    # Storms and holidays make some periods thin, and a short series shows little of how thin.
+    scatter = np.sqrt(np.mean(np.log(earlier) ** 2))
+    unusual = np.log(ratios[-1]) < stdtrit(len(earlier), _CHANCE) * scatter
+    collapsed = rates[-1] < 0.5 * rates[:-doubted][-max(3, year) :].min()
+    if ratios[-1] < min(_THIN, 0.8 * earlier.min()) and (unusual or collapsed):
         low &= ratios < np.quantile(earlier, 0.1)
     elif (
         late
         and period == "month"
         and n > 3 * year
+        and low[-2]
         and rates[-1] < rates[n - 1 - year :: -year].min()
     ):
         low[-1] &= ratios[-1] < min(_THIN_IF_LATE, np.quantile(earlier, 0.03))

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from eupas.model.errors import EupasError
 from eupas.training.ingest.span import describe, find_span
 
 DAYS = np.arange("2016-01-01", "2021-01-01", dtype="datetime64[D]")
@@ -72,3 +73,46 @@ def test_stray_and_incomplete_periods_are_named(rates, strays, kept, note, seed)
 def test_a_quiet_day_of_the_week_is_not_an_incomplete_one():
     rates = np.where(np.is_busday(DAYS), 200, 20) * (np.datetime64("2020-12-27") >= DAYS)
     assert span(rates, 0, "day")[0] == "2016-01-01 to 2020-12-27"
+
+
+def by_month(counts, start="2021-01", period="month", step=1, last_day=False):
+    months = np.datetime64(start) + step * np.arange(len(counts))
+    days = (months + last_day).astype("datetime64[D]") - last_day
+    found = find_span(days, np.array(counts, float), period, None, None)
+    return describe(found.first, found.last, period)
+
+
+@pytest.mark.parametrize("last_day", [False, True])
+def test_figures_by_month_make_only_whole_quarters(last_day):
+    found = by_month([50] * 10, "2021-02", "quarter", last_day=last_day)
+    assert found == "2021-04-01 to 2021-09-30"
+
+
+@pytest.mark.parametrize(("start", "last_day"), [("2015-01", 0), ("2015-07", 0), ("2015-12", 1)])
+def test_figures_by_year_are_whole_years_and_no_months(start, last_day):
+    assert by_month([50] * 4, start, "year", 12, last_day) == "2015-01-01 to 2018-12-31"
+    with pytest.raises(EupasError, match="give only the year"):
+        by_month([50] * 4, start, "month", 12, last_day)
+
+
+@pytest.mark.parametrize(
+    ("counts", "last"),
+    [
+        ([120, 240, 360, 120], "2021-04"),
+        ([500 * 2**k for k in range(8)], "2021-08"),
+        ([500, 440, 560, 470, 540, 270], "2021-06"),
+        ([500, 440, 560, 470, 540, 150], "2021-05"),
+        ([500] * 11 + [270], "2021-11"),
+    ],
+)
+def test_a_short_series_loses_its_end_only_if_that_is_unlike_the_rest(counts, last):
+    assert by_month(counts) == f"2021-01 to {last}"
+
+
+def test_a_stray_at_one_end_does_not_hide_one_at_the_other():
+    strays = [("1970-01-01", 1), ("2015-11-05", 1), ("2021-09-09", 1), ("2099-01-01", 1)]
+    assert span(50, 0, strays=strays)[0] == "2016-01 to 2020-12"
+
+
+def test_figures_by_half_year_make_whole_years():
+    assert by_month([50] * 4, "2020-01", "year", 6) == "2020-01-01 to 2021-12-31"
