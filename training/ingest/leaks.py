@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from itertools import product
 
 import numpy as np
+from scipy.special import gammaln
 
 from eupas.model.arrays import Floats
 from eupas.model.data.city import Table
@@ -17,6 +18,7 @@ from .spec import CitySpec, Condition, InputSpec
 
 _ENOUGH = 5
 """Regions in which two columns must agree for that to be no chance."""
+_CHANCE = 1e-3
 _WHY = "The model would be given the answer."
 
 
@@ -67,6 +69,11 @@ def _same(target: Floats, other: Floats) -> bool:
 
 
 def _same_categories(target: Floats, tables: Mapping[str, Table]) -> Iterator[tuple[str, str]]:
+    _, ties = np.unique(target[~np.isnan(target)], return_counts=True)
+    # A sparse target can be laid over the regions in few ways, so some category may match it.
+    ways = gammaln(ties.sum() + 1) - gammaln(ties + 1).sum()
+    if np.exp(-ways) * sum(len(table.categories) for table in tables.values()) > _CHANCE:
+        return
     largest = np.nan_to_num(target, nan=-np.inf).argmax()
     for name, table in tables.items():
         for column in np.flatnonzero(np.isclose(table.counts[largest], target[largest])):

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from eupas.model.arrays import Floats
 
-from ..parsing.dates import parse_days
+from ..parsing.dates import readings
 from ..parsing.text import bare, natural_order
 from .sample import Column
 from .section import Option, toml_key
@@ -69,7 +69,10 @@ def counts(columns: Sequence[Column]) -> list[Column]:
 
 
 def values(columns: Sequence[Column], target: str = "") -> list[Column]:
-    """Numeric columns that vary: those named like the target first, and years last."""
+    """Numeric columns that vary: those named like the target first, and years last.
+
+    Of a column for each year, the latest comes first.
+    """
     numeric = [
         column
         for column in columns
@@ -77,6 +80,7 @@ def values(columns: Sequence[Column], target: str = "") -> list[Column]:
         and len(column.values) > 1
         and not (column.says(_NO_FIGURE) or column.numbers_rows or is_date(column))
     ]
+    numeric.sort(key=lambda c: -int(c.name) if re.fullmatch(r"(19|20)\d\d", c.name) else 0)
     return sorted(numeric, key=lambda c: (bare(target) not in bare(c.name), is_period(c)))
 
 
@@ -114,4 +118,4 @@ def is_date(column: Column) -> bool:
 
 def _days(cells: pa.Array) -> Floats:
     """By any reading."""
-    return np.asarray(np.fmax.reduce(parse_days(cells)))
+    return np.asarray(np.fmax.reduce(list(readings(cells).values())))

@@ -1,13 +1,13 @@
 """The keys of a target's section: one value for each region, or events."""
 
-import re
-
 import numpy as np
+import pyarrow as pa
 
 from eupas.model.arrays import Floats
 from eupas.model.data.history import Period
 from eupas.model.errors import EupasError
 
+from ..parsing import dates
 from ..parsing.text import bare, is_total
 from ..scan.watch import count_pairs, event_id_columns, repeated_share
 from ..span import find_span
@@ -103,12 +103,8 @@ def _write_time(
     except EupasError:
         section.doubt(f"To give the target a history, say how {name!r} is written.")
         example = next(iter(dated[0].values))
-        mark, year = (
-            re.findall(r"[./-]|$", example)[0],
-            "%Y" if re.search(r"\d{4}", example) else "%y",
-        )
-        for order in (("%m", "%d", year), ("%d", "%m", year)):
-            keys: Value = {"column": name, "format": mark.join(order)}
+        for layout in dates.readings(pa.array([example])):
+            keys: Value = {"column": name, "format": dates.spelt_like(layout, example)}
             section.offer("time", keys, dated[0].examples())
         return
     if period or _spans_periods(ordinals):

@@ -31,7 +31,10 @@ _WEEKDAY = r"[^\W\d]+[., ]+(?=\d+[./-])"
 _NUMERIC = re.compile(rf"(?:{_WEEKDAY})?(\d\d?)[./ -]+(\d\d?)[./ -]+(\d{{4}}|\d\d)(?!\d)")
 _NAMED_MONTH = re.compile(r"(?:(\d\d?)[./ -]*)?([A-Za-z]{3,9})[./ '-]*(\d\d)")
 _LONG_YEAR = re.compile(r"(\d{4})[-/. 年M]+(\d\d?)(?:[-/. 月]+(\d\d?)(?:\D.*)?|月)?")
+_QUARTER = re.compile(r"(?i)(\d{4})[-/ ]?Q([1-4])|Q([1-4])[-/ ]?(\d{4})")
+_WEEK = re.compile(r"(\d{4})-?W(\d\d)")
 _MONTHS = parser.parserinfo()
+_MICROSOFT_JSON = r"^/Date\((-?\d+)([+-]\d{4})?\)/$"
 _NUMBER = r"^-?\d{1,19}(\.\d+)?([eE]\+?\d\d?)?$"
 
 _UNIX, _EXCEL, _SAS = (
@@ -68,6 +71,7 @@ def readings(column: pa.Array, pattern: str | None = None) -> Readings:
     column = pc.utf8_trim_whitespace(column.fill_null(""))
     encoded = pc.dictionary_encode(pc.replace_substring_regex(column, _TIME, " "))
     cells = pc.utf8_trim_whitespace(encoded.dictionary)
+    cells = pc.replace_substring_regex(cells, _MICROSOFT_JSON, r"\1")
     numeric = np.array(pc.match_substring_regex(cells, _NUMBER))
     found: Readings = defaultdict(lambda: np.full(len(cells), np.nan))
     for layout, days in _of_numbers(cells.filter(numeric), pattern).items():
@@ -78,12 +82,6 @@ def readings(column: pa.Array, pattern: str | None = None) -> Readings:
     codes = np.asarray(encoded.indices)
     read = {layout: days[codes] for layout, days in found.items() if not np.isnan(days).all()}
     return read or {_PLAIN: np.full(len(column), np.nan)}
-
-
-def parse_days(column: pa.Array, pattern: str | None = None) -> tuple[Floats, Floats]:
-    """Each cell's earliest and latest reading. NaN where it has none."""
-    found = list(readings(column, pattern).values())
-    return np.fmin.reduce(found), np.fmax.reduce(found)
 
 
 def spelt_like(layout: str, example: str) -> str:
@@ -188,6 +186,11 @@ def _of_text(text: str, pattern: str | None) -> tuple[tuple[str, float], ...]:
         return ("%d/%m/%y", _ordinal(fields, "%d/%m/%y")), (_YEAR_FIRST, year_first)
     if parts := _LONG_YEAR.fullmatch(text):
         return ((_PLAIN, _ordinal(f"{parts[1]}/{parts[2]}/{parts[3] or 1}", "%Y/%m/%d")),)
+    if parts := _QUARTER.fullmatch(text):
+        month = 3 * int(parts[2] or parts[3]) - 2
+        return ((_PLAIN, _ordinal(f"{parts[1] or parts[4]}/{month}", "%Y/%m")),)
+    if parts := _WEEK.fullmatch(text):
+        return ((_PLAIN, _ordinal(f"{parts[1]}/{parts[2]}/1", "%G/%V/%u")),)
     return ((_PLAIN, _in_words(text)),)
 
 

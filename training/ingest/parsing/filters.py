@@ -10,7 +10,9 @@ from eupas.model.arrays import Array, Floats
 from eupas.model.errors import suggest
 
 from ..spec import Condition
+from ..tally import MISSING
 from .cells import Cells
+from .runs import Runs
 from .text import distinct, value_key
 
 _MAX_SUGGESTIONS = 5_000
@@ -21,6 +23,7 @@ class Filter:
         self._where = where
         self._met: dict[str, set[str]] = {column: set() for column in where}
         self._seen: dict[str, list[str]] = {column: [] for column in where}
+        self._runs: dict[str, Runs] = {}
 
     def mask(self, rows: pa.RecordBatch, cells: Cells) -> Array:
         """The rows to keep. One that a range cannot judge, for want of a value, is missing."""
@@ -35,6 +38,11 @@ class Filter:
         cells.tally.filtered += int(refused.sum())
         cells.tally.missing += int((unknown & ~refused).sum())
         return np.asarray(~(refused | unknown))
+
+    def end_sheet(self, name: str) -> None:
+        for column, runs in self._runs.items():
+            runs.check(column, name)
+        self._runs.clear()
 
     def unmet(self) -> Iterator[str]:
         """A sentence for each listed value that no row had, which is often a misspelling."""
@@ -52,6 +60,9 @@ class Filter:
         )
         self._met[column] |= (among | excluded).intersection(keys)
         self._seen[column] = sorted({*self._seen[column], *texts})[:_MAX_SUGGESTIONS]
+        if among and "" not in among | excluded:
+            numbers = np.array([abs(hash(key)) if key else MISSING for key in keys], np.int64)
+            self._runs.setdefault(column, Runs()).add(numbers[codes])
         kept = [(condition.among is None or key in among) and key not in excluded for key in keys]
         return np.array(kept, dtype=bool)[codes]
 

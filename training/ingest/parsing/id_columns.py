@@ -44,7 +44,9 @@ class IdColumn:
 
     def _is_doubtful(self, text: str, row: int) -> bool:
         if row != OUTSIDE:
-            return any(0 <= find(text) != row for find in self._scales)
+            return _is_padded(self._index, text, row) or any(
+                0 <= find(text) != row for find in self._scales
+            )
         number = _labelled(text)[1]
         return any(
             find(number) >= 0 for find in (self._index.find, *self._scales, *self._fallbacks)
@@ -73,6 +75,11 @@ class IdColumn:
             for text in sorted(t for t in texts if 0 <= rows[t] != best[t] >= 0):
                 either = f"{index.ids[best[text]]!r} or {index.ids[rows[text]]!r}"
                 raise self._unclear(f"{text!r} may be the tract {either}")
+        # Beside 1.2, 1.10 is the tenth part of area 1, and not 1.1.
+        short = any(re.fullmatch(r"\d+\.[1-9]", t) for t in texts)
+        for text in [t for t in texts if _is_padded(index, t, best[t])]:
+            if index.ids[best[text]] in texts or (short and text.endswith("0")):
+                best[text] = OUTSIDE
         named = {
             t: parts["code"] for t in texts if index.find(t) < 0 and (parts := code_and_name(t))
         }
@@ -107,6 +114,13 @@ def _spellings(index: RegionIndex) -> tuple[list[Finder], list[Finder]]:
     elif len({_labelled(i)[0] for i in ids}) == 1 and _labelled(ids[0])[0]:
         fallbacks.append(RegionIndex([_labelled(i)[1] for i in ids]).find)
     return scales, fallbacks
+
+
+def _is_padded(index: RegionIndex, text: str, row: int) -> bool:
+    """Whether a cell and its region's id differ only in the zeros that end a fraction."""
+    if row < 0 or "." not in text or text == index.ids[row]:
+        return False
+    return text.rstrip("0") == index.ids[row].rstrip("0")
 
 
 def _tract_by_name(index: RegionIndex, text: str) -> int:

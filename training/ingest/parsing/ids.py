@@ -113,8 +113,8 @@ def code_and_name(text: str) -> re.Match[str] | None:
 
 
 def _number(text: str) -> str:
-    """Tables of the US census put a summary level before the id: 1400000US06075010100."""
-    return value_key(re.sub(r"^\d{3}\w{2,4}US(?=\d)", "", text))
+    """Without the ending of 3rd, or the summary level that starts 1400000US06075010100."""
+    return value_key(re.sub(r"^\d{3}\w{2,4}US(?=\d)|(?<=\d)(?i:st|nd|rd|th)$", "", text))
 
 
 def _letters(text: str) -> str:

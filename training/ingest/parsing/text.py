@@ -13,7 +13,8 @@ from eupas.model.arrays import Ints
 _ABSENT = {"", "-", "--", ".", "..", "...", "?", "\\n", "#n/a", "n/a", "na", "nan", "nat", "null"}
 _PLAIN_PUNCTUATION = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014\u2212", "''\"\"---")
 _INVISIBLE = re.compile("[\0\u200b\ufeff]")
-_NUMBER = re.compile(r"[+-]?\d{1,40}(\.\d{0,40})?(e[+-]?\d{1,2})?")
+_NUMBER = re.compile(r"[+-]?\d{1,40}(\.\d{0,40}(e[+-]?\d\d?)?|e[+-]\d\d?)?")
+"""Programs write an exponent with a point or a sign. 1E2 is a code."""
 _GROUPED = re.compile(r"[1-9]\d{0,2}([, ]\d{3})+|[1-9]\d{0,2}(\.\d{3}){2,}")
 _TOTAL = re.compile(r"(grand|row|column)?(total\w?|totaal|sum|summe|suma|gesamt|insgesamt|all)")
 _MONTH = (
@@ -79,6 +80,14 @@ def is_absent(text: str) -> bool:
 
 def is_total(text: str) -> bool:
     return bool(_TOTAL.fullmatch(bare(text)))
+
+
+def says_total(text: str) -> bool:
+    """Total, Burglary Total and All ages, but not All other offenses."""
+    words = re.findall(r"\w+", text.casefold())
+    if not words or "other" in words:
+        return False
+    return is_total(text) or any(is_total(w.removeprefix("sub")) for w in (words[0], words[-1]))
 
 
 def is_margin(text: str) -> bool:

@@ -13,7 +13,7 @@ from ..parsing.text import clean
 from ..spec import ReadOptions
 from .file import File, Scratch
 from .layers import for_gdal, layers
-from .records import flattened, json_sheet, open_records, parsed, text_columns
+from .records import flattened, json_sheet, open_records, page_note, parsed, text_columns
 from .sheet import GEOMETRY, Batch, Sheet, SheetMaker, Wanted, with_fixed_header
 
 _END_BYTES = 2**20
@@ -58,13 +58,12 @@ def _ends(file: File, encoding: str) -> tuple[str, str]:
 def _page_notes(name: str, ends: str) -> Iterator[str]:
     """ArcGIS and WFS servers answer with one page, and say so only in the file."""
     counts = dict(re.findall(r'"(numberMatched|numberReturned)"\s*:\s*(\d{1,18})', ends))
-    rest = "Unless the other pages are in `path` too, rows are lost: download them."
     if re.search(r'"exceededTransferLimit"\s*:\s*true', ends):
-        yield f"{name} is one page of a longer answer (exceededTransferLimit). {rest}"
+        yield page_note(name, "a longer answer (exceededTransferLimit)")
     elif len(counts) == 2 and (total := int(counts["numberMatched"])) > int(
         counts["numberReturned"]
     ):
-        yield f"{name} is one page of an answer of {total:,} rows (numberMatched). {rest}"
+        yield page_note(name, f"an answer of {total:,} rows (numberMatched)")
 
 
 def _as_collection(file: File) -> File:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
@@ -12,15 +13,35 @@ from .errors import NoTableError
 from .file import File
 from .sheet import Batch, NotUtf8Error, Sheet, SheetMaker, with_fixed_header
 
+_TOTALS = ("total", "total_count", "nhits", "@odata.count")
+
 
 def open_records(file: File, options: ReadOptions, lines: bool = False) -> list[SheetMaker]:
-    records = _records(parsed(file, options, lines))
+    records = _records(document := parsed(file, options, lines))
     if not records:
         raise NoTableError(f"{file.name} holds neither a layer nor a list of records.")
     drawn = (key for record in records for key, value in record.items() if _is_shape(value))
     shapes: dict[str, str | None] = dict.fromkeys(map(clean, drawn))
     columns = text_columns(list(map(flattened, records)))
-    return [with_fixed_header(json_sheet(file.name, columns, shapes))]
+    sheet = json_sheet(file.name, columns, shapes)
+    if (total := _stated_total(document)) > len(records):
+        sheet = replace(sheet, notes=(page_note(file.name, f"an answer of {total:,} rows"),))
+    return [with_fixed_header(sheet)]
+
+
+def page_note(name: str, answer: str) -> str:
+    return (
+        f"{name} is one page of {answer}. Unless the other pages are in `path` too, rows are lost: "
+        "download them."
+    )
+
+
+def _stated_total(document: Any) -> int:
+    """How many records an API's wrapper says that there are."""
+    if not isinstance(document, dict):
+        return 0
+    own = [n for key in _TOTALS if isinstance(n := document.get(key), int)]
+    return max([*own, *map(_stated_total, document.values())], default=0)
 
 
 def json_sheet(name: str, columns: Mapping[str, pa.Array], shapes: dict[str, str | None]) -> Sheet:

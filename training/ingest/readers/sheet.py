@@ -73,6 +73,11 @@ class Sheet:
         """Equal for two sheets of one open file that give the same rows."""
         return self.name, self.columns, self.separator, self.first_row, self.filled
 
+    @property
+    def header(self) -> frozenset[str]:
+        """Equal for two sheets of one table, however they spell and order its named columns."""
+        return frozenset(filter(None, map(bare, self.columns)))
+
     def batches(self, names: Sequence[str]) -> Iterator[tuple[pa.RecordBatch, Batch]]:
         """Rows under the names asked for, each time with the batch that they were read as."""
         names = list(dict.fromkeys(names))

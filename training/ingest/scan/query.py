@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from eupas.model.arrays import Array
 
 from ..spatial.regions import Regions
-from ..spec import InputSpec, Place
+from ..spec import InputSpec, Place, TargetSpec
 from ..sums.sum import Sum
 
 
@@ -27,6 +27,11 @@ class Query:
     """What each place names, if not the regions."""
     wants: Callable[[Sequence[str]], Sequence[str]] = lambda unused: ()
     """Chooses among a sheet's other columns. Sums get those only if they can be read."""
+
+    @property
+    def counts_repeats(self) -> bool:
+        """A row that comes twice changes neither a value nor a count of distinct ids."""
+        return not (self.value or (isinstance(self.spec, TargetSpec) and self.spec.distinct))
 
     def placed_in(self, regions: Regions) -> list[tuple[Place, Regions]]:
         return list(zip(self.places, self.areas or [regions] * len(self.places), strict=True))

@@ -146,7 +146,7 @@ def _shared_rows(heads: Sequence[_Head]) -> Counter[tuple[_Head, _Head]]:
 
 def _head(sheet: Sheet, length: int) -> _Head:
     # A column with no name holds row numbers, which start again in each part.
-    named = sorted({bare(name) for name in sheet.columns} - {""})
+    named = sorted(sheet.header)
     try:
         rows = _first_rows(sheet, named)
     except EupasError:  # A column that the section does not use may be unreadable.

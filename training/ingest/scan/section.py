@@ -74,6 +74,7 @@ class SectionScan:
         for check in self._checks:
             check.check()
         sheet = self._cells.sheet
+        self._where.end_sheet(sheet.name)
         if self.tally.placed == self._placed_before:
             self._none_placed.append(sheet.name)
         if (rows := self._rows[sheet.name]) in _EXPORT_LIMITS:
@@ -81,8 +82,7 @@ class SectionScan:
                 f"{sheet.name} has exactly {rows:,} rows, where portals or spreadsheets cut an "
                 "export short. Check that it is whole."
             )
-        # A row that comes twice changes neither a value nor a count of distinct ids.
-        if self._adds and not (self.query.value or getattr(self.query.spec, "distinct", None)):
+        if self._adds and self.query.counts_repeats:
             self._repeats.add(sheet, rows)
 
     def finish(self) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from eupas.model.arrays import Array, Floats
 
-from ..parsing.text import bare, distinct, fold, is_absent, is_total
+from ..parsing.text import bare, distinct, fold, is_absent, is_total, says_total
 from ..report import listed
 from ..spec import TargetSpec
 from ..sums.hashes import hash_ids, id_text, mix
@@ -104,8 +104,9 @@ class Subtotals:
     columns = ()
     _MAX_VALUES = 2_000
 
-    def __init__(self, filtered: Sequence[str]) -> None:
-        self._filtered = list(filtered)
+    def __init__(self, filtered: Sequence[str], by_id: bool) -> None:
+        """Rows at points are mostly events, so there only an exact sum is taken for a total."""
+        self._filtered, self._by_id = list(filtered), by_id
         self._sums: dict[str, dict[str, Floats] | None] = {}
 
     def choose(self, unused: Sequence[str]) -> list[str]:
@@ -128,12 +129,13 @@ class Subtotals:
                 self._sums[column] = None
 
     def finding(self) -> Finding | None:
-        found = [f for c, sums in sorted(self._sums.items()) if sums and (f := _subtotal(c, sums))]
+        columns = sorted(self._sums.items())
+        found = [f for c, sums in columns if sums and (f := _subtotal(c, sums, self._by_id))]
         # One column at a time: without its totals, another column may hold nothing but "All".
         return max(found, key=lambda finding: bool(finding.leave_out), default=None)
 
 
-def _subtotal(column: str, sums: dict[str, Floats]) -> Finding | None:
+def _subtotal(column: str, sums: dict[str, Floats], by_name: bool) -> Finding | None:
     everything = np.sum(list(sums.values()), axis=0)
     # With one other value, "the sum of the others" is only two equal figures.
     exact = [
@@ -141,7 +143,7 @@ def _subtotal(column: str, sums: dict[str, Floats]) -> Finding | None:
         for text in sorted(sums)
         if len(sums) > 2 and everything[0] > 0 and np.allclose(2 * sums[text], everything, 1e-9, 0)
     ]
-    named = [text for text in sorted(sums) if says_total(text)]
+    named = [text for text in sorted(sums) if by_name and says_total(text)]
     for labels in ([t for t in exact if says_total(t) or is_absent(t)], named):
         total = sum(sums[text][0] for text in labels)
         if not (total > 0 and (rest := everything[0] - total) > 1e-9 * total):
@@ -163,18 +165,10 @@ def _subtotal(column: str, sums: dict[str, Floats]) -> Finding | None:
     return None
 
 
-def says_total(text: str) -> bool:
-    """Total, Burglary Total and All ages, but not All other offenses."""
-    words = re.findall(r"\w+", text.casefold())
-    if not words or "other" in words:
-        return False
-    return is_total(text) or any(is_total(w.removeprefix("sub")) for w in (words[0], words[-1]))
-
-
 def watcher_for(query: Query) -> RepeatedIds | Subtotals | None:
-    if (query.count or query.wide) and all(place.id for place in query.places):
+    by_id = all(place.id for place in query.places)
+    # Trips between points are too many to read in all their columns.
+    if (query.count or query.wide) and (by_id or len(query.places) == 1):
         summed = [column for total in query.sums for column in total.columns]
-        return Subtotals([column for column in query.spec.where if column not in summed])
-    spec = query.spec
-    counts_rows = isinstance(spec, TargetSpec) and not (spec.value or spec.distinct)
-    return RepeatedIds() if counts_rows else None
+        return Subtotals([column for column in query.spec.where if column not in summed], by_id)
+    return RepeatedIds() if isinstance(query.spec, TargetSpec) and query.counts_repeats else None

@@ -11,7 +11,7 @@ from eupas.model.errors import EupasError
 
 from ..errors import in_section
 from ..limits import MAX_CATEGORIES, MAX_TABLE_CELLS
-from ..parsing.text import is_total
+from ..parsing.text import says_total
 from ..scan.query import Query
 from ..sources.files import default_category
 from ..spec import TableSpec
@@ -74,7 +74,7 @@ def _by_category(spec: TableSpec, labels: LabelCounts, tally: Tally) -> _Sparse:
     categories, counts = labels.total()
     totals = counts.sum(axis=0)
     for category, total in zip(categories, totals, strict=True):
-        if is_total(category) and np.isclose(2 * total, totals.sum(), rtol=0.01):
+        if says_total(category) and np.isclose(2 * total, totals.sum(), rtol=0.01):
             condition = f'where."{spec.category}" = {{ not = "{category}" }}'
             raise EupasError(
                 f"The category {category!r} adds up the others. Leave it out, "

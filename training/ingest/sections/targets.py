@@ -78,6 +78,11 @@ def plan_targets(
             tally.notes += [
                 prefix + n for n in unknown_notes(targets[label].values, summed, sharing)
             ]
+        if spec.count and (below := np.any([written[label] < 0 for label in names], 0).sum()):
+            tally.notes.append(
+                f"{spec.count!r} adds up to less than zero in {below:,} of {size:,} areas. If a "
+                "negative number means no data, leave those rows out with `where`."
+            )
         if not spec.value and covered is None:
             _note_zeros(np.array([target.values for target in targets.values()]), tally)
         if spec.time and isinstance(total, EventCounts):

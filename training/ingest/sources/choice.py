@@ -8,7 +8,7 @@ from itertools import takewhile
 
 from eupas.model.errors import EupasError
 
-from ..parsing.text import bare, series
+from ..parsing.text import series
 from ..readers.archive import matches
 from ..readers.errors import NoTableError
 from ..readers.file import File
@@ -82,21 +82,16 @@ def choose(name: str, found: Found, fitting: Found, options: ReadOptions) -> lis
 
 def rival_members(found: Found, chosen: Sheet) -> list[str]:
     """Globs for the chosen table and then for others that share a column with it, if any do."""
-    header = _header(chosen)
-    rivals = [table for table in _tables(found) if any(_header(s) & header for _, s in table)]
+    rivals = [table for table in _tables(found) if any(s.header & chosen.header for _, s in table)]
     rivals.sort(key=lambda table: all(sheet is not chosen for _, sheet in table))
     return [_glob(table, found) for table in rivals] if len(rivals) > 1 else []
-
-
-def _header(sheet: Sheet) -> frozenset[str]:
-    return frozenset(filter(None, map(bare, sheet.columns)))
 
 
 def _tables(found: Found) -> list[Found]:
     """Members are parts of one table if they have the same columns, or names of one series."""
     tables: list[tuple[set[Hashable], list[tuple[File, Sheet]]]] = []
     for file, sheet in found:
-        keys: set[Hashable] = {series(file.name), _header(sheet)}
+        keys: set[Hashable] = {series(file.name), sheet.header}
         parts = [(file, sheet)]
         for table in [table for table in tables if table[0] & keys]:
             tables.remove(table)

@@ -1,6 +1,5 @@
 """From a row's place to its region."""
 
-from collections import Counter
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -12,6 +11,7 @@ from eupas.model.errors import EupasError
 
 from ..parsing.cells import Cells
 from ..parsing.id_columns import IdColumn
+from ..parsing.runs import Runs
 from ..parsing.text import distinct, whole
 from ..spec import Place
 from ..tally import MISSING, OUTSIDE
@@ -108,15 +108,14 @@ class PlaceCheck:
 
     def __init__(self, place: Place, cells: Cells, regions_file: str) -> None:
         self._place, self._cells, self._regions_file = place, cells, regions_file
-        self._named: Counter[int] = Counter()
-        self._blank_below, self._last = 0, MISSING
+        self._runs = Runs()
         self._placed = self._fit_swapped = self._given = self._not_degrees = 0
 
     def add(self, rows: pa.RecordBatch, placement: Placement) -> None:
         if self._place.id is not None:
             texts, codes = distinct(rows[self._place.id].filter(placement.regions == OUTSIDE))
             self._cells.tally.unmatched.add(zip(map(whole, texts), np.bincount(codes), strict=True))
-            self._count_runs(placement.regions)
+            self._runs.add(placement.regions)
             return
         kind = "point" if self._place.geometry else "number"
         for column, failed in placement.unreadable.items():
@@ -128,25 +127,11 @@ class PlaceCheck:
             self._given += int((placement.magnitude > 0).sum())
             self._not_degrees += int((placement.magnitude > 360).sum())
 
-    def _count_runs(self, found: Ints) -> None:
-        """Only while no region has been named twice."""
-        if len(found) and self._named.total() == len(self._named):
-            named, counts = np.unique(found[found >= 0], return_counts=True)
-            self._named.update(dict(zip(named.tolist(), counts.tolist(), strict=True)))
-            above, self._last = np.append(self._last, found[:-1]), found[-1]
-            self._blank_below += int(np.count_nonzero((above >= 0) & (found == MISSING)))
-
     def check(self) -> None:
         """Refuse ids that are written once for a group, swapped coordinates, or a missing CRS."""
         columns = " and ".join(map(repr, self._place.columns))
         where = f"{columns} of {self._cells.sheet.name}"
-        named = self._named.total()
-        if named == len(self._named) and self._blank_below >= max(5, 0.6 * named):
-            raise EupasError(
-                f"In {where}, each region is named once and the rows below it are blank, as merged "
-                "cells leave them. Fill the column down, or leave those rows out with "
-                f'`where."{self._place.id}" = {{ not = "" }}`.'
-            )
+        self._runs.check(self._place.columns[0], self._cells.sheet.name)
         if self._fit_swapped > self._placed:
             raise EupasError(
                 f"Latitude and longitude (y and x) are swapped in {where}: {self._placed:,} points "

@@ -165,3 +165,14 @@ def test_tracts_are_shared_among_cells(town, init, files):
     assert (keys["totals"], keys["values"]) == (["population"], ["median_age"])
     assert city.attributes["population"].sum() == pytest.approx(7800)
     assert city.targets["jobs"].sum() == pytest.approx(sum(row["jobs"] for row in rows))
+
+
+def test_of_a_column_for_each_year_the_latest_is_taken(town, init):
+    town.write("y.csv", lines("area,2021,2022", [(i, 20 + i, 40 + i) for i in IDS]))
+    assert init(targets={"y": "y.csv"})[0].targets["y"].tolist() == [40 + i for i in IDS]
+
+
+def test_dates_that_may_start_with_a_short_year_are_offered_so(town, init):
+    rows = [(i, f"2{n % 2}-0{n % 7 + 1}-{n + i:02}") for i in IDS for n in range(i)]
+    town.write("y.csv", lines("area,date", rows))
+    assert 'format = "%y-%m-%d"' in init(targets={"y": "y.csv"})[1]

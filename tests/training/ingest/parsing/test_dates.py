@@ -91,3 +91,10 @@ def test_a_column_of_both_orders_is_asked_about():
 def test_a_format_leaves_true_dates_alone_and_restores_a_lost_zero():
     assert read(["03/04/2023", "2023-04-03"], "%d/%m/%Y") == [date(2023, 4, 3)] * 2
     assert read([3042023], "%d%m%Y") == [date(2023, 4, 3)]
+
+
+@pytest.mark.parametrize(
+    "cell", ["2024-Q3", "2024Q3", "Q3 2024", "2024-W27", "/Date(1719835200000-0500)/"]
+)
+def test_quarters_weeks_and_wrapped_unix_times(cell):
+    assert read([cell]) == [date(2024, 7, 1)]

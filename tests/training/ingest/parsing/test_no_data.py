@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.training.ingest.town import IDS, lat, lines, lon, parts, refused
+from tests.training.ingest.town import IDS, lat, lines, lon, notes, parts, refused
 
 RATES = [20.5 + i for i in range(11)]
 
@@ -19,7 +19,7 @@ def last_value(town, others, cell):
     "cell",
     [
         *[-99999999, -99997, "-9999.0", -999.9, -777777, -3.4028235e38, -2147483648, "-9 999"],
-        *[-99, -88, -9, -1, 999, 99999, ":", ": c", "[x]", "1.2M", "3 bn"],
+        *[-999, 1e20, -99, -88, -9, -1, 999, 99999, ":", ": c", "[x]", "1.2M", "3 bn"],
     ],
 )
 def test_a_code_among_rates_is_unknown(town, cell):
@@ -32,6 +32,17 @@ def test_a_code_among_rates_is_unknown(town, cell):
 )
 def test_a_figure_that_only_looks_like_a_code_is_kept(town, others, figure):
     assert last_value(town, others, figure) == figure
+
+
+def test_a_common_code_is_a_figure_only_among_falls_of_its_size(town):
+    assert last_value(town, [*range(-1500, 1800, 300)], -999) == -999
+    assert np.isnan(last_value(town, [*range(-15, 18, 3)], -999))
+
+
+def test_a_negative_sum_of_counts_is_pointed_out(town):
+    town.write("y.csv", lines("area,n", [(i, i - 2) for i in IDS]))
+    city = town.city('[targets.y]\npath = "y.csv"\nplace = "area"\ncount = "n"')
+    assert "'n' adds up to less than zero in 1 of" in notes(city, "y")
 
 
 @pytest.mark.parametrize(

@@ -27,6 +27,6 @@ def test_a_merged_label_holds_for_each_row_and_a_merged_amount_once(town, top, l
 
 def test_merged_cells_that_were_saved_as_text_are_asked_about(town):
     text = lines("area,kind,n", [(area, "bar", 1) for i in IDS for area in (i, "", "")])
-    with refused("'area' of p.csv, each region is named once.*merged"):
+    with refused("'area' of p.csv, each value is named once.*merged"):
         town.places(text, KEYS)
     assert sum(per_region(town.places(text, KEYS + '\nwhere.area = { not = "" }')).values()) == 12

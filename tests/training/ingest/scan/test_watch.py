@@ -1,9 +1,21 @@
 """Subtotals and repeated ids, in columns that a section does not name."""
 
+import json
+
 import pytest
 
 from eupas.training.ingest.readers import delimited
-from tests.training.ingest.town import IDS, lines, notes, parts, per_region
+from tests.training.ingest.town import (
+    BY_POINT,
+    IDS,
+    lat,
+    lines,
+    lon,
+    notes,
+    parts,
+    per_region,
+    refused,
+)
 
 EVENTS = '[targets.y]\npath = "y.csv"\nplace = "area"\n'
 SUMMED = EVENTS + 'count = "n"\n'
@@ -81,3 +93,32 @@ def test_codes_and_unique_ids_are_not(town):
     rows = [(i, n % 3, f"{i}-{n}") for i in IDS for n in range(i)]
     town.write("y.csv", lines("area,offence_id,case_no", rows))
     assert notes(town.city(EVENTS), "y") == ""
+
+
+@pytest.mark.parametrize(("total", "times"), [(5, 5), (6, 11)])
+def test_at_points_only_an_exact_sum_is_a_subtotal(town, total, times):
+    kinds = {"Minor": 1, "Partial": 4, "Total": total}
+    rows = [(lon(i), lat(i), kind, n * i) for i in IDS for kind, n in kinds.items()]
+    town.write("y.csv", lines("lon,lat,kind,n", rows))
+    city = town.city(SUMMED.replace('place = "area"', BY_POINT))
+    assert city.targets["y"].tolist() == [times * i for i in IDS]
+
+
+def test_a_filter_on_a_column_that_names_each_group_once_is_refused(town):
+    rows = [(year if i == 1 else "", i, i) for year in (2021, 2022) for i in IDS]
+    town.write("y.csv", lines("year,area,n", rows))
+    with refused("'year' of y.csv.*Fill the column down"):
+        town.city(f"{SUMMED}where.year = 2022")
+    assert town.city(SUMMED + 'where.year = { in = 2022, not = "" }').targets["y"].sum() == 1
+
+
+def test_one_page_of_an_apis_records_is_pointed_out(town):
+    records = [{"area": i, "n": i} for i in IDS]
+    for total, noted in ((900, True), (12, False)):
+        town.write("y.json", json.dumps({"result": {"records": records, "total": total}}))
+        assert ("one page of" in notes(town.city(SUMMED.replace("csv", "json")), "y")) == noted
+
+
+def test_a_category_that_adds_up_the_others_is_refused(town):
+    with refused("'All offences' adds up the others"):
+        town.places(with_total("All offences"), 'place = "area"\ncount = "n"')

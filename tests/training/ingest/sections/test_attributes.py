@@ -110,3 +110,13 @@ def test_a_fault_names_its_remedy(town, keys, message):
     town.write("c.csv", CENSUS)
     with refused(message):
         town.city(ATTRIBUTES + keys)
+
+
+def test_a_category_may_match_a_sparse_target_by_chance(town):
+    town.write("p.csv", "area,kind\n3,bar\n1,school\n")
+    town.write("y.csv", "area\n3\n")
+    city = town.build(
+        pois='path = "p.csv"\nplace = "area"\ncategory = "kind"',
+        target='path = "y.csv"\nplace = "area"',
+    )
+    assert city.tables["pois"].counts[:, 0].tolist() == city.targets["y"].tolist()
