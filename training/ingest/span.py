@@ -62,8 +62,7 @@ def find_span(
 
     # The end is judged as the start is, with time reversed.
     lags = [_PER_YEAR[period], *([7] if period == "day" else [])]
-    before = None
-    while before != (before := (first, last)):  # Strays at one end can hide those at the other.
+    for _ in range(2):  # Strays at one end can hide those at the other.
         first += 0 if start else _strays(counts(), lags)
         last -= 0 if end else _strays(counts()[::-1], lags)
     partly = f"as `where` keeps only part of that {period}"
@@ -137,6 +136,8 @@ def _lone_dates(counts: Floats, year: int) -> int:
 
 def _trickle(counts: Floats, lags: list[int]) -> int:
     """The likeliest step up in a Poisson rate, if it is steep and no season or growth."""
+    if len(counts) < 2:
+        return 0
     total, lengths = counts.sum(), np.arange(1, len(counts))
     before = np.cumsum(counts)[:-1]
     rates, later = before / lengths, (total - before) / lengths[::-1]

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from eupas.model.data.history import period_numbers
 from eupas.model.errors import EupasError
 from eupas.training.ingest.span import describe, find_span
 
@@ -116,3 +117,15 @@ def test_a_stray_at_one_end_does_not_hide_one_at_the_other():
 
 def test_figures_by_half_year_make_whole_years():
     assert by_month([50] * 4, "2020-01", "year", 6) == "2020-01-01 to 2021-12-31"
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("period", ["day", "week", "month", "quarter", "year"])
+def test_any_few_dates_give_a_span_within_their_range(period):
+    rng = np.random.default_rng(0)
+    for _ in range(200):
+        days = np.unique(rng.choice(DAYS[: rng.choice([5, 60, 1800])], rng.integers(1, 40)))
+        start, end = (day.item() if rng.random() < 0.3 else None for day in days[[0, -1]])
+        found = find_span(days, rng.geometric(0.02, len(days)) * 1.0, period, start, end)
+        first, last = period_numbers(days[[0, -1]], period)
+        assert first <= found.first and found.last <= last

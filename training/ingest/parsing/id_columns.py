@@ -78,7 +78,8 @@ class IdColumn:
         # Beside 1.2, 1.10 is the tenth part of area 1, and not 1.1.
         short = any(re.fullmatch(r"\d+\.[1-9]", t) for t in texts)
         for text in [t for t in texts if _is_padded(index, t, best[t])]:
-            if index.ids[best[text]] in texts or (short and text.endswith("0")):
+            region = index.ids[best[text]]
+            if region in texts or (short and len(text) > len(region)):
                 best[text] = OUTSIDE
         named = {
             t: parts["code"] for t in texts if index.find(t) < 0 and (parts := code_and_name(t))
