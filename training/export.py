@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet
@@ -17,10 +18,24 @@ from eupas.model.analysis.clustering import cluster
 from eupas.model.arrays import Ints
 from eupas.model.data.city import City
 from eupas.model.errors import EupasError, not_found
+from eupas.model.forecast.trends import trend_table
 from eupas.model.storage.checkpoint import Checkpoint
 
 CSV_POINT = "_WKT_point_EPSG_4326"
 """A CSV file has nowhere else to state a CRS, and GDAL reads one from a column named like this."""
+
+_TREND_COLUMNS = {
+    "recent": "recent",
+    "before": "before",
+    "change": "change",
+    "change_lower": "lower",
+    "change_upper": "upper",
+    "trend": "trend",
+    "trend_relative": "relative_trend",
+    "hot_spot": "hot_spot",
+    "hot_spot_z": "hot_spot_z",
+}
+"""Each column's ending, and its field in the answer of `/trends`."""
 
 _FORMULA = re.compile(r"(?![+-]\d+(\.\d+)?\Z)\s*[=+\-@]")
 
@@ -49,8 +64,20 @@ def _answers(checkpoint: Checkpoint, clusters: Ints) -> pa.Table:
         for figure in ("prediction", "median", "lower", "upper", "extrapolated"):
             columns[f"{target}_{figure}"] = getattr(checkpoint.of_target(target), figure)
         columns[f"{target}_observed"] = pa.array(observed, from_pandas=True)  # NaN becomes null.
+        columns |= _trend_columns(city, target)
     columns |= {f"embedding_{d}": values for d, values in enumerate(checkpoint.embeddings.T)}
     return pa.table(columns)
+
+
+def _trend_columns(city: City, target: str) -> dict[str, pa.Array]:
+    if len(city.histories.get(target, ())) < 2:
+        return {}
+    found, columns = trend_table(city, target).regions, {}
+    for name, field in _TREND_COLUMNS.items():
+        values = found[field]
+        nulls = ~np.isfinite(values) if values.dtype == float else None
+        columns[f"{target}_{name}"] = pa.array(values, mask=nulls)
+    return columns
 
 
 def _write_csv(table: pa.Table, city: City, path: Path) -> None:

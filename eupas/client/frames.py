@@ -10,14 +10,16 @@ from eupas.model.schemas.effects import Effects
 from eupas.model.schemas.explanation import Explanation
 from eupas.model.schemas.land_use import LandUse
 from eupas.model.schemas.prediction import Prediction, Predictions
+from eupas.model.schemas.rates import Rates
 from eupas.model.schemas.regions import Embedding
 from eupas.model.schemas.report import PushReport, Report
 from eupas.model.schemas.similarity import SimilarRegions
+from eupas.model.schemas.trends import Trends
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Tabular = Predictions | Explanation | Effects | SimilarRegions | LandUse | Report | PushReport
+Tabular = Predictions | Explanation | Effects | Trends | Rates | SimilarRegions | LandUse | Report | PushReport
 
 
 def to_frame(answer: Tabular | Sequence[BaseModel]) -> "pd.DataFrame":
@@ -38,6 +40,9 @@ def to_frame(answer: Tabular | Sequence[BaseModel]) -> "pd.DataFrame":
     if isinstance(answer, Predictions):
         # So that an empty list keeps its columns, and unknown values are NaN.
         frame = frame.reindex(columns=list(Prediction.model_fields)).astype({"observed": float})
+    if isinstance(answer, Trends | Rates):
+        # A column of nothing but nulls would not be numeric.
+        frame = frame.astype(dict.fromkeys(frame.columns[frame.isna().all()], float))
     return frame.set_index("region_id") if "region_id" in frame else frame
 
 
@@ -47,6 +52,8 @@ def _rows(answer: Tabular | Sequence[BaseModel]) -> list[dict[str, Any]]:
             Predictions(predictions=items)
             | Explanation(contributions=items)
             | Effects(effects=items)
+            | Trends(regions=items)
+            | Rates(regions=items)
             | SimilarRegions(similar=items)
             | LandUse(assignments=items)
             | [*items]

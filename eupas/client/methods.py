@@ -13,6 +13,7 @@ from eupas.model.schemas.effects import Effects
 from eupas.model.schemas.explanation import Explanation
 from eupas.model.schemas.land_use import LandUse
 from eupas.model.schemas.prediction import Edit, PredictBody, Predictions
+from eupas.model.schemas.rates import Rates
 from eupas.model.schemas.regions import (
     MAX_PAGE_SIZE,
     Embedding,
@@ -23,6 +24,7 @@ from eupas.model.schemas.regions import (
 from eupas.model.schemas.report import PushReport, Report
 from eupas.model.schemas.robustness import PgdRequest, PushRequest, ReportRequest
 from eupas.model.schemas.similarity import SimilarRegions
+from eupas.model.schemas.trends import Trends
 
 Id = str | int
 OnJob = Callable[[JobStatus], None]
@@ -85,6 +87,14 @@ class QuestionMethods(ABC):
     def effects(self, target: str) -> Effects:
         """Each category's association with the target across the city, with an interval."""
         return self._ask_with(registry.EFFECTS, target=target)
+
+    def trends(self, target: str, window: int | None = None) -> Trends:
+        """Which regions really rose or fell in the last `window` periods, and the hot spots."""
+        return self._ask_with(registry.TRENDS, target=target, window=window)
+
+    def rates(self, target: str, per: str, window: int | None = None) -> Rates:
+        """Raw and smoothed rates per 1,000 of the attribute `per`, with 90% intervals."""
+        return self._ask_with(registry.RATES, target=target, per=per, window=window)
 
     def land_use(self, k: int | None = None, *, contiguous: bool = False) -> LandUse:
         return self._ask_with(registry.LAND_USE, k=k, contiguous=contiguous)

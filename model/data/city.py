@@ -154,6 +154,15 @@ class City:
             raise not_found("target", name, self.targets)
         return list(self.targets).index(name)
 
+    def history(self, target: str) -> History:
+        self.target_column(target)
+        if target not in self.histories:
+            raise EupasError(
+                f"Target {target!r} has no history. Add `time`, the column of its dates, to its "
+                "section of city.toml, then build and train again."
+            )
+        return self.histories[target]
+
     @cached_property
     def profiles(self) -> dict[str, Table]:
         """Every input that it has, by region: trips out and in, each table, and the attributes."""

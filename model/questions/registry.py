@@ -10,13 +10,16 @@ from ..analysis import regions, shapes
 from ..analysis.effects import effects
 from ..analysis.model_card import model_card
 from ..analysis.predictions import outliers, predict
+from ..analysis.rates import rates
 from ..analysis.similarity import similar
+from ..forecast.trends import trends
 from ..schemas.base import Request
 from ..schemas.cities import ModelCard
 from ..schemas.effects import Effects, EffectsRequest
 from ..schemas.explanation import Explanation, ExplanationRequest
 from ..schemas.land_use import LandUse, LandUseRequest
 from ..schemas.prediction import OutliersRequest, PredictBody, Predictions, PredictRequest
+from ..schemas.rates import Rates, RatesRequest
 from ..schemas.regions import (
     Embedding,
     EmbeddingPage,
@@ -32,6 +35,7 @@ from ..schemas.regions import (
 from ..schemas.report import PushReport, Report
 from ..schemas.robustness import FgsmRequest, NoiseRequest, PgdRequest, PushRequest, ReportRequest
 from ..schemas.similarity import SimilarRegions, SimilarRequest
+from ..schemas.trends import Trends, TrendsRequest
 from .question import CheckpointJob, FromCheckpoint, FromPredictor, PredictorJob, Question
 
 REGIONS = Question(
@@ -158,6 +162,24 @@ EFFECTS = Question(
     answer=Effects,
     path="/effects/{target}",
     read=effects,
+)
+TRENDS = Question(
+    name="list_trends",
+    topic="Trends and rates",
+    description="Which regions really rose or fell in the latest periods, and the hot spots.",
+    request=TrendsRequest,
+    answer=Trends,
+    path="/trends/{target}",
+    read=trends,
+)
+RATES = Question(
+    name="list_rates",
+    topic="Trends and rates",
+    description="Each region's raw and smoothed rate per 1,000 of an attribute, with intervals.",
+    request=RatesRequest,
+    answer=Rates,
+    path="/rates/{target}",
+    read=rates,
 )
 
 
