@@ -28,14 +28,15 @@ _TREND_COLUMNS = {
     "recent": "recent",
     "before": "before",
     "change": "change",
-    "change_lower": "lower",
-    "change_upper": "upper",
+    "change_low": "lower",
+    "change_high": "upper",
     "trend": "trend",
     "trend_relative": "relative_trend",
     "hot_spot": "hot_spot",
     "hot_spot_z": "hot_spot_z",
 }
-"""Each column's ending, and its field in the answer of `/trends`."""
+"""Each column's ending, and its field in the answer of `/trends`. None ends as another does, or
+a target named `crime_change` would take a column from `crime`."""
 
 _FORMULA = re.compile(r"(?![+-]\d+(\.\d+)?\Z)\s*[=+\-@]")
 

@@ -19,7 +19,17 @@ from eupas.model.schemas.trends import Trends
 if TYPE_CHECKING:
     import pandas as pd
 
-Tabular = Predictions | Explanation | Effects | Trends | Rates | SimilarRegions | LandUse | Report | PushReport
+Tabular = (
+    Predictions
+    | Explanation
+    | Effects
+    | Trends
+    | Rates
+    | SimilarRegions
+    | LandUse
+    | Report
+    | PushReport
+)
 
 
 def to_frame(answer: Tabular | Sequence[BaseModel]) -> "pd.DataFrame":

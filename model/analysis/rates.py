@@ -17,8 +17,10 @@ from ..storage.checkpoint import Checkpoint
 
 _SCALE, _DAYS_IN_A_YEAR = 1_000, 365.25
 _TAIL = 0.05
-_LEAST_GAIN = 2.7
-"""In log likelihood, which chance gives one city in a hundred."""
+_PRIOR_DOUBT = 8
+"""With so many equal regions, its variance is doubled. That keeps coverage in simulated cities."""
+_IMPLAUSIBLE = 0.02
+"""The share of cities in which some small region would have so many events by chance."""
 
 
 def rates(checkpoint: Checkpoint, request: RatesRequest) -> Rates:
@@ -75,14 +77,19 @@ def _smoothed(y: Floats, n: Floats, least: float) -> dict[str, Floats]:
     """The mean and interval of each gamma posterior."""
     from scipy.special import gammaincinv
 
-    shape, rate = _prior(y[n >= least], n[n >= least])
+    large = n >= least
+    shape, rate = _prior(y[large], n[large])
     # The denominator's relative error is taken as least / n - 1. However many events there are,
     # they then tell no more than a count with that relative error would.
     weight = 1 / (1 + y * (least / n - 1).clip(0, 1e9) ** 2)
-    shape, rate = shape + weight * y, rate + weight * n
-    mean = shape / rate
-    lower, upper = (gammaincinv(shape, tail) / rate for tail in (_TAIL, 1 - _TAIL))
-    return {"smoothed": mean, "lower": lower, "upper": np.maximum(upper, mean)}
+    y, n, regions = weight * y, weight * n, n[large].sum() ** 2 / (n[large] ** 2).sum()
+    mean = (shape + y) / (rate + n)
+    # The prior is itself an estimate, so the intervals come from a wider one.
+    trust = regions / (regions + _PRIOR_DOUBT)
+    lower, upper = (
+        gammaincinv(trust * shape + y, tail) / (trust * rate + n) for tail in (_TAIL, 1 - _TAIL)
+    )
+    return {"smoothed": mean, "lower": np.minimum(lower, mean), "upper": np.maximum(upper, mean)}
 
 
 def _prior(y: Floats, n: Floats) -> tuple[float, float]:
@@ -96,36 +103,17 @@ def _prior(y: Floats, n: Floats) -> tuple[float, float]:
 
 
 def _least_denominator(y: Floats, n: Floats) -> float:
-    """The size under which visitors, whom the denominator leaves out, account for many events.
+    """Well above every small region with more events than the larger ones' rates could give it.
 
-    Counts are fitted as negative binomial with a mean in proportion to `n + visitors`. The answer
-    is where visitors would be a tenth of that, up to a third of a typical region.
+    Small is under a third of a typical region, which is also the most that this returns.
     """
+    from scipy.special import betainc
+
     ordered = np.sort(n)
     # Slivers can be most of a grid's cells, so those that hold the last 1% are left out.
-    most = float(np.median(ordered[ordered.cumsum() >= 0.01 * n.sum()])) / 3
-    if not y.any() or ordered[0] >= most:
-        return 0
-    choices = np.append(0, most / 9 * 2.0 ** np.arange(-8, 1))
-    fits = np.array([_log_likelihood(y, n + visitors) for visitors in choices])
-    return float(9 * choices[fits.argmax()]) if fits.max() - fits[0] > _LEAST_GAIN else 0
-
-
-def _log_likelihood(y: Floats, n: Floats) -> float:
-    """At its best, of negative binomial counts whose means are in proportion to `n`."""
-    from scipy.optimize import minimize
-    from scipy.special import digamma, gammaln
-
-    values, repeats = np.unique(y, return_counts=True)
-    expected = n * y.sum() / n.sum()
-
-    def loss(logs: Floats) -> tuple[float, Floats]:
-        size, mean = np.exp(logs[0]), np.exp(logs[1]) * expected
-        log_chance, excess = -np.log1p(mean / size), (y - mean) / (size + mean)
-        fit = repeats @ (gammaln(values + size) - gammaln(size))
-        fit += size * log_chance.sum() + y @ np.log(mean / (size + mean))
-        by_size = repeats @ (digamma(values + size) - digamma(size)) + (log_chance - excess).sum()
-        return -fit / len(y), -size * np.array([by_size, excess.sum()]) / len(y)
-
-    best = minimize(loss, np.zeros(2), jac=True, bounds=[(-8, 10), (-20, 20)], tol=1e-10)
-    return float(-best.fun * len(y))
+    most = np.median(ordered[ordered.cumsum() >= 0.01 * n.sum()]) / 3
+    small = n < most
+    shape, rate = _prior(y[~small], n[~small])
+    y, n = y[small], n[small]
+    chance = betainc(y, shape, n / (n + rate))  # Of a negative binomial count of y or more.
+    return float(min(4 * n[(y > 0) & (chance * len(y) < _IMPLAUSIBLE)].max(initial=0), most))

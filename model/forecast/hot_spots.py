@@ -1,18 +1,21 @@
 """Groups of neighbours with many events, by Getis-Ord Gi* (Ord and Getis, 1995)."""
 
 from dataclasses import dataclass
+from math import comb
 
 import numpy as np
 from scipy.sparse import csr_array, eye_array
 
-from ..arrays import Array, Floats
+from ..arrays import Array, Floats, Ints
 from ..data.city import City
 from ..data.neighbours import neighbour_matrix
 from .discoveries import discoveries
 
 _LEAST_AREA = 0.1
 """Of the median region's. One event in a sliver would otherwise be the densest place in town."""
-_MOST_STEPS, _MOST_SUMS = 2**12, 2**20
+_LEAST_Z = 1.96
+_MOST_STEPS, _MOST_SUMS = 2**11, 2**18
+_MOST_EXACT = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +38,10 @@ def hot_spots(city: City, counts: Floats) -> HotSpots:
             areas = city.geography.areas[known]
             x = x / areas.clip(_LEAST_AREA * np.median(areas))
         weights = csr_array(near + eye_array(len(known)))
-        z[known], p_value[known] = _gi_star(x, weights), _chance_of_as_much(x, weights)
-    return HotSpots(z, p_value, discoveries(p_value))
+        z[known] = _gi_star(x, weights)
+        # Without the root, any group that held the busiest region would match a true cluster.
+        p_value[known] = _chance_of_as_much(np.sqrt(x), weights)
+    return HotSpots(z, p_value, discoveries(np.where(z <= _LEAST_Z, 1, p_value)))
 
 
 def _gi_star(x: Floats, weights: csr_array) -> Floats:
@@ -49,15 +54,32 @@ def _chance_of_as_much(x: Floats, weights: csr_array) -> Floats:
     """That as many regions, drawn at random, sum to at least what each neighbourhood does.
 
     Events are too skewed for z to be normal: on a fine grid, two of them side by side can give a z
-    of 5. So the values are rounded to steps, and their distribution is convolved with itself.
+    of 5. So the values are rounded to steps, and the distribution of their sum is worked out.
     """
-    from scipy.fft import irfft, next_fast_len, rfft
-
     sizes, chance = np.diff(weights.indptr), np.ones(len(x))
     for k in np.unique(sizes).tolist():
-        rows, most = np.flatnonzero(sizes == k), min(_MOST_STEPS, _MOST_SUMS // k)
-        steps = np.rint(x / x.max() * most).astype(np.int64)
-        length = next_fast_len(k * most + 1, real=True)
-        of_sum = irfft(rfft(np.bincount(steps) / len(x), length) ** k, length)
-        chance[rows] = of_sum[::-1].cumsum()[::-1][(weights[rows] @ steps).astype(np.int64)]
+        rows = np.flatnonzero(sizes == k)
+        steps = np.rint(x / x.max() * min(_MOST_STEPS, _MOST_SUMS // k)).astype(np.int64)
+        tail = _distribution_of_sum(steps, k)[::-1].cumsum()[::-1]
+        chance[rows] = tail[(weights[rows] @ steps).astype(np.int64)]
     return chance.clip(0, 1)
+
+
+def _distribution_of_sum(values: Ints, k: int) -> Floats:
+    """The chance of each sum of `k` different regions' values, from its Fourier transform.
+
+    That transform is an elementary symmetric polynomial, which Newton's identities give. For a
+    large `k` they are slow and unstable, so a region may be drawn twice, which errs on the safe
+    side.
+    """
+    from scipy.fft import fft, irfft, next_fast_len
+
+    n, length = len(values), next_fast_len(k * int(values.max()) + 1, real=True)
+    one, frequencies = fft(np.bincount(values), length), np.arange(length // 2 + 1)
+    if k > min(_MOST_EXACT, n / 2):
+        return np.asarray(irfft((one[frequencies] / n) ** k, length))
+    powers = [(-1) ** i * one[(i + 1) * frequencies % length] for i in range(k)]
+    symmetric = [np.ones(len(frequencies))]
+    for j in range(1, k + 1):
+        symmetric.append(sum(e * p for e, p in zip(symmetric[::-1], powers, strict=False)) / j)
+    return np.asarray(irfft(symmetric[k] / float(comb(n, k)), length))

@@ -8,6 +8,8 @@ from ..arrays import Floats
 
 _OUTLIER = 25
 """A squared residual counts for at most this, since the past holds real changes too."""
+_MOST_CORRELATION = 0.6
+"""Of the city's noise, a month apart. A swing that lasts longer than this implies is a change."""
 _ENOUGH_EVENTS, _ENOUGH_RESIDUALS = 4, 100
 
 
@@ -117,28 +119,32 @@ def _fit_curve(basis: Floats, squares: Floats) -> Floats:
     return np.asarray(curve)
 
 
-def city_variance(daily: Floats, length: int, lag: int) -> Variance:
-    """Of the log of the city's change, from its events per day [P]. Weather moves every region.
+def city_variance(totals: Floats, days: Floats, length: int, lag: int) -> Variance:
+    """Of the log of the city's change, from its `totals` [P]. Weather moves every region at once.
 
     Each period's change over `lag` periods is taken as first-order autoregressive, about one mean
-    in the recent window and another before it.
+    in the recent window and another before it. The variance comes from successive differences,
+    which a lasting rise hardly touches.
     """
-    if len(daily) - lag < 4 or not daily.any():
+    if len(totals) - lag < 5:
         return Variance(np.zeros(()), np.ones(()))
+    daily = totals / days
     now, then = daily[lag:], daily[:-lag]
-    size = (now + then) / 2
     parts = [p for p in np.split(np.arange(len(now)), [-length]) if len(p)]
-    # Differences, since a quiet period has no logarithm. They are scaled to the part's level.
-    changes = [_ratio((now - then)[p], size[p].mean()) for p in parts]
-    left = np.concatenate([change - change.mean() for change in changes])
-    n = len(left) - len(parts)
-    correlation = float(_ratio(left[1:] @ left[:-1], left @ left))
-    # Removing a mean biases it downwards.
-    correlation = np.clip(correlation + len(parts) * (1 + 3 * correlation) / len(left), 0, 0.9)
+    # Not logarithms, since a quiet period has none.
+    changes = [_ratio((now - then)[p], (now + then)[p].mean() / 2) for p in parts]
+    steps = np.concatenate([np.diff(change) for change in changes])
+    half_step = np.mean(steps**2) / 2
+    spread = sum(len(change) * change.var() for change in changes) / len(steps)
+    correlation = 1 - _ratio(half_step, spread)
+    correlation += len(parts) * 2 * correlation / len(steps)  # Removing a mean biases it down.
+    most = _MOST_CORRELATION ** (days.mean() / 30)
+    correlation = np.clip(correlation, 0, most)
     lags = np.arange(1, length)
     inflation = 1 + 2 * ((1 - lags / length) * correlation**lags).sum()
-    freedom = n * (1 - correlation**2) / (1 + correlation**2) / (3 if length > 2 else 1)
-    return Variance(np.asarray(left @ left / n * inflation / length), np.asarray(max(freedom, 2)))
+    freedom = len(steps) / (1.5 if correlation == most or length < 3 else 4)
+    variance = half_step / (1 - correlation) * inflation / length
+    return Variance(np.asarray(variance), np.asarray(max(freedom, 2)))
 
 
 def _ratio(above: Floats | float, below: Floats | float) -> Floats:

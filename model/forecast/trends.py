@@ -5,7 +5,6 @@ they are. Counts are first divided by their dispersion, which the history shows.
 """
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -89,15 +88,18 @@ class _Test:
 
         (a, b), share = self._independent(), self.ratio / (1 + self.ratio)
         tail = np.minimum(betainc(a, b + 1, share), betainc(b, a + 1, 1 - share))
-        return np.asarray(2 * stdtr(self.dispersion.freedom, ndtri(tail.clip(1e-300, 0.5))))
+        z = -ndtri(tail.clip(1e-300, 0.5))
+        # A wavering rate is more skewed than a count, and nearer to normal in its logarithm.
+        log_change = np.log((a + 1e-9) / (b + 1e-9) / max(self.ratio, 1e-9))
+        excess = (z - abs(log_change) * np.sqrt((a + b) * share * (1 - share))).clip(0)
+        z -= excess * (1 - 1 / self.dispersion.value)
+        return np.asarray(2 * stdtr(self.dispersion.freedom, -z))
 
     def change(self) -> dict[str, Array]:
         from scipy.special import betaincinv, ndtr, stdtrit
 
         (a, b), tail = self._independent(), ndtr(stdtrit(self.dispersion.freedom, _TAIL))
-        low, high = (
-            np.where(x > 0, betaincinv(x, y + 1, tail), 0) for x, y in ((a, b), (b, a))
-        )
+        low, high = (np.where(x > 0, betaincinv(x, y + 1, tail), 0) for x, y in ((a, b), (b, a)))
         with np.errstate(all="ignore"):
             odds = {"change": a / b, "lower": low / (1 - low), "upper": (1 - high) / high}
             return {name: values / self.ratio - 1 for name, values in odds.items()}
@@ -108,7 +110,7 @@ class _Test:
         return self.counts.recent / value, self.counts.earlier / value
 
 
-def _changes(counts: csr_array, days: Floats, window: Window) -> tuple[dict[str, Any], ...]:
+def _changes(counts: csr_array, days: Floats, window: Window) -> tuple[dict[str, Array], ...]:
     """The city's figures, and the regions'."""
     length, lag = window.length, window.lag
     ends = len(days) - lag * np.arange(1 + _EARLIER_WINDOWS)
@@ -127,7 +129,7 @@ def _changes(counts: csr_array, days: Floats, window: Window) -> tuple[dict[str,
     events = max(total.events.item(), 1e-9)
     # The variance of the log of the city's change, were regions independent, and as it is.
     apart = max(plain_noise.value @ plain.events / events, 1)
-    found = city_variance(counts.sum(axis=0).clip(0) / days, length, lag)
+    found = city_variance(counts.sum(axis=0).clip(0), days, length, lag)
     shared = Variance((found.value - 4 * apart / events).clip(0), found.freedom)
     own = Variance(np.asarray(apart), plain_noise.freedom.max())
     whole = _Test(total, longer, own).shared(shared)

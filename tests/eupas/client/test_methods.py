@@ -24,6 +24,7 @@ def test_every_question_has_a_method(checkpoint, predictor):
     model = InProcess(checkpoint, predictor)
     point = shapely.point_on_surface(checkpoint.city.geography.shapes[7])
     known = {"region_id": 7, "target": "crime", "lon": point.x, "lat": point.y, "k": 3}
+    known |= {"per": "population"}
     for name, method in inspect.getmembers(model, inspect.ismethod):
         if not name.startswith("_") and name not in ("ask", "robustness", "push"):
             method(**{n: known[n] for n in inspect.signature(method).parameters if n in known})

@@ -1,5 +1,6 @@
 import csv
 from dataclasses import replace
+from datetime import date
 
 import geopandas
 import numpy as np
@@ -8,11 +9,15 @@ import pytest
 import shapely
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.sparse import csr_array
 from typer.testing import CliRunner
 
+from eupas import to_frame
 from eupas.cli import cli
 from eupas.model.analysis.clustering import cluster
+from eupas.model.data.history import History
 from eupas.model.errors import EupasError
+from eupas.model.questions.registry import TRENDS
 from eupas.training.export import export
 from tests.app.page.awkward import IDS, NAMES, SCRIPT, awkward
 
@@ -42,6 +47,28 @@ def test_geopandas_reads_back_every_answer(odd, tmp_path, extension):
             frame[f"checkin_{figure}"], getattr(odd.estimates, figure)[:, 1], 1e-6
         )
     np.testing.assert_allclose(frame.filter(like="embedding_"), odd.embeddings, atol=1e-6)
+
+
+@pytest.mark.parametrize("extension", [".csv", ".parquet", ".geojson", ".gpkg"])
+def test_a_long_enough_history_adds_its_trends(odd, tmp_path, extension):
+    counts = np.random.default_rng(0).poisson(5.0, (60, 24)).astype(float)
+    counts[8, :12] = 0
+    histories = {
+        name: History("month", date(2022, 1, 1), csr_array(counts[:, :periods]))
+        for name, periods in [("crime", 24), ("checkin", 1)]
+    }
+    odd, path = (
+        replace(odd, city=replace(odd.city, histories=histories)),
+        tmp_path / f"a{extension}",
+    )
+    export(odd, path, 4, False)
+    read = {".csv": pd.read_csv, ".parquet": pd.read_parquet}.get(extension, geopandas.read_file)
+    frame, answer = read(path), to_frame(TRENDS.read(odd, TRENDS.request(target="crime")))
+    assert "checkin_trend" not in frame
+    assert frame.crime_trend[8] == "up"
+    assert frame.crime_hot_spot.tolist() == answer.hot_spot.tolist()
+    for column, field in [("recent", "recent"), ("change", "change"), ("change_high", "upper")]:
+        np.testing.assert_allclose(frame[f"crime_{column}"], answer[field])
 
 
 def test_a_csv_keeps_ids_and_holds_no_formula(odd, tmp_path):

@@ -19,7 +19,9 @@ def grid(n, areas=None):
     pairs = np.hstack([[rows[1:], rows[:-1]], [rows[20:], rows[:-20]]])
     pairs = pairs[:, (pairs[0] % 20 > 0) | (pairs[0] - pairs[1] == 20)]
     centres = np.column_stack(np.divmod(rows, 20)).astype(float)
-    return Geography((), centres, np.ones(n) if areas is None else areas, np.hstack([pairs, pairs[::-1]]))
+    return Geography(
+        (), centres, np.ones(n) if areas is None else areas, np.hstack([pairs, pairs[::-1]])
+    )
 
 
 def city_of(counts, period="month", unknown=(), **fields):
