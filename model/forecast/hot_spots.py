@@ -79,7 +79,7 @@ def _distribution_of_sum(values: Ints, k: int) -> Floats:
     if k > min(_MOST_EXACT, n / 2):
         return np.asarray(irfft((one[frequencies] / n) ** k, length))
     powers = [(-1) ** i * one[(i + 1) * frequencies % length] for i in range(k)]
-    symmetric = [np.ones(len(frequencies))]
+    symmetric: list[Array | float] = [np.ones(len(frequencies))]
     for j in range(1, k + 1):
         symmetric.append(sum(e * p for e, p in zip(symmetric[::-1], powers, strict=False)) / j)
     return np.asarray(irfft(symmetric[k] / float(comb(n, k)), length))

@@ -22,6 +22,7 @@ from .windows import Window, window_sums
 _TAIL = 0.05
 """Beyond each end of an interval."""
 _EARLIER_WINDOWS, _DECAYS = 5, (0.0, 0.25, 0.5, 0.75)
+_PLAIN_WEIGHT = 0.1
 _LEAST_EVENTS = 6
 """Fewer cannot give a discovery, and as tests they would only raise the bar for the others."""
 _NOTE = "A change in what is recorded may be a change in reporting or policing."
@@ -125,10 +126,10 @@ def _changes(counts: csr_array, days: Floats, window: Window) -> tuple[dict[str,
     )
 
     longer = days[-length:].sum() / days[-lag - length : -lag].sum()
-    total = Comparison(*sums[:2].sum(1, keepdims=True), length)
+    total = Comparison.of(sums.sum(1, keepdims=True), length)
     events = max(total.events.item(), 1e-9)
     # The variance of the log of the city's change, were regions independent, and as it is.
-    apart = max(plain_noise.value @ plain.events / events, 1)
+    apart = max(float(plain_noise.value @ plain.events) / events, 1)
     found = city_variance(counts.sum(axis=0).clip(0), days, length, lag)
     shared = Variance((found.value - 4 * apart / events).clip(0), found.freedom)
     own = Variance(np.asarray(apart), plain_noise.freedom.max())
@@ -144,8 +145,8 @@ def _changes(counts: csr_array, days: Floats, window: Window) -> tuple[dict[str,
     relative, relative_pooled = tests(total.recent.item())
     absolute = _Test(plain, longer, plain_noise).shared(shared)
     absolute_pooled = tests(longer * total.earlier.item())[1].shared(shared)
-    p_value, trend = _judge(absolute, absolute_pooled if decay else absolute)
-    relative_trend = _judge(relative, relative_pooled)[1]
+    p_value, trend = _judge(absolute, absolute_pooled if decay else None)
+    relative_trend = _judge(relative, relative_pooled if decay else None)[1]
     city_p = whole.p_value()
     city_trend = _directions(whole.sign, (city_p <= FALSE_DISCOVERY_RATE) & window.same_season)
     if not window.same_season:
@@ -178,16 +179,19 @@ def _past_sums(counts: csr_array, window: Window) -> tuple[Floats, int]:
     return window_sums(counts, origins[:, None] - back, length).clip(0), length
 
 
-def _judge(plain: _Test, pooled: _Test) -> tuple[Floats, Array]:
+def _judge(plain: _Test, pooled: _Test | None) -> tuple[Floats, Array]:
     """Each region's p-value and direction.
 
     More years tell more exactly where a region stood. But it may have moved long ago, so they
-    count only where the plain comparison's interval shows the same change.
+    count only where the plain comparison's interval shows the same change, and a plain change that
+    is clear enough stands without them (a weighted Bonferroni rule).
     """
-    p_plain, p_pooled = plain.p_value(), pooled.p_value()
-    agreed = (p_plain < 2 * _TAIL) & (plain.sign == pooled.sign)
-    p_value = np.where(agreed, p_pooled, np.maximum(p_pooled, p_plain).clip(2 * _TAIL))
-    tested = np.where(pooled.counts.events >= _LEAST_EVENTS, p_value, np.nan)
+    p_value = plain.p_value()
+    if pooled:
+        agreed = (p_value < 2 * _TAIL) & (plain.sign == pooled.sign)
+        with_years = np.where(agreed, pooled.p_value(), p_value.clip(2 * _TAIL))
+        p_value = np.minimum(p_value / _PLAIN_WEIGHT, with_years / (1 - _PLAIN_WEIGHT)).clip(max=1)
+    tested = np.where((pooled or plain).counts.events >= _LEAST_EVENTS, p_value, np.nan)
     return p_value, _directions(plain.sign, discoveries(tested))
 
 

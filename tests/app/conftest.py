@@ -41,7 +41,7 @@ def bare_dir(city, tmp_path_factory):
     """No polygons, names or districts; awkward ids; a target with gaps and a slash in its name."""
     ids = ("a/b", "007", "7", "Île 50%?", "<script>", *city.ids[5:7], "x", *city.ids[8:])
     income = np.where(np.arange(len(city)) < 3, np.nan, city.targets["crime"] - 100)
-    bare = replace(city, name="bare", ids=ids, targets={"income/head": income})
+    bare = replace(city, name="bare", ids=ids, targets={"income/head": income}, histories={})
     bare = replace(bare, geography=None, names=None, districts=None)
     return _trained(bare, tmp_path_factory.mktemp("bare") / "checkpoint")
 

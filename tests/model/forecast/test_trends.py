@@ -121,6 +121,12 @@ def test_old_changes_are_not_news(rng):
     assert (trend_table(city_of(draw(rng, mean)), "y").regions["trend"] != "none").sum() <= 1
 
 
+def test_a_rebound_is_a_rise_though_earlier_years_were_higher(rng):
+    mean = means(rng)
+    mean[0] = np.repeat([20, 20, 20, 20, 2, 12], 12)
+    assert trend_table(city_of(draw(rng, mean)), "y").regions["trend"][0] == "up"
+
+
 def test_unknown_regions_change_nothing(rng):
     counts = draw(rng, means(rng, n=60))
     other = counts.copy()
