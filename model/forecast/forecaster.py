@@ -29,7 +29,7 @@ _PRIORS = {
     "others' season": 12.0,
     "district's season": 4.0,
 }
-_MOST_ORIGINS, _MOST_ROWS = 36, 3_000_000
+_MOST_ORIGINS, _MOST_ROWS = 24, 3_000_000
 """Of the training set, which has a row for each target, region and origin."""
 
 

@@ -19,12 +19,14 @@ _GUESS_PRIORS = {
     "own, medium": 6,
     "own, recent": 6,
     "others, mixed": 4,
+    "repeats": 3,
+    "repeats, medium": 3,
     "even": 0.4,
     "area": 0.4,
 }
 """Against 1 for any other."""
 _NEWTON_STEPS = 3
-_SHARED_PENALTY, _OWN_PENALTY, _FADING_PENALTY = 30.0, 150.0, 30.0
+_SHARED_PENALTY, _OWN_PENALTY, _FADING_PENALTY = 10.0, 100.0, 30.0
 _EXCESS = 0.007
 """A squared coefficient of variation. It keeps a few busy regions from deciding the fit."""
 
@@ -55,6 +57,7 @@ class Shares:
         found = signals.corrections(base) | signals.seasons(steps[None])
         names, x = list(found), torch.stack([found.pop(name) for name in list(found)], 1)
         weights = weights / (1 + _EXCESS * base * y.sum(1, keepdim=True))
+        weights = weights * _emphasis(signals.record, base, y)
         slopes, shares, information = _fit_slopes(x, _log(base, signals), y, weights)
         # The horizon matters little, so one Newton step from no fading is enough.
         faded = panel.filtered(inside * _fading(ahead.clamp(min=1), window))
@@ -62,9 +65,8 @@ class Shares:
         information = _fading(steps, window).square().mean() * information.sum(0)
         fading = torch.linalg.solve(information + _FADING_PENALTY * _eye(information), score)
         columns = slopes.T, fading.float().expand(-1, len(y))
-        return cls(
-            mixture, *(dict(zip(names, c, strict=True)) for c in columns), window=window
-        ), shares
+        named = [dict(zip(names, column, strict=True)) for column in columns]
+        return cls(mixture, named[0], named[1], window), shares
 
     def __call__(self, signals: Signals, horizon: int) -> Tensor:
         """[K, N, H], from one origin."""
@@ -80,6 +82,12 @@ class Shares:
         steps = torch.arange(1, horizon + 1, device=base.device)
         blocks = torch.split(steps, max(_BLOCK // base.numel(), 1))
         return torch.cat([shares(block) for block in blocks], 2)
+
+
+def _emphasis(record: Tensor, base: Tensor, y: Tensor) -> Tensor:
+    """Regions with a few events are the ones to be ranked. Empty ones would outnumber them."""
+    emphasis = (1 + record.clamp(max=6)) / (1 + 0.02 * base * base.shape[1])
+    return emphasis * (y.sum() / (emphasis * y).sum().clamp(min=1e-9))
 
 
 def _mixed(parts: Mapping[str, Tensor], weights: Mapping[str, Tensor]) -> Tensor:

@@ -13,6 +13,9 @@ from torch import Tensor
 from .panel import Panel
 from .places import Places
 
+_REPEATS, _TRUST = 8.0, 2.0
+"""In events."""
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -40,6 +43,9 @@ class Signals:
         long = found["own"]
         even = self.panel.known[..., None].expand_as(long).float()
         found |= {"own, medium": own[..., -2], "own, recent": own[..., -3], "even": even}
+        # In a sparse region, a second event says more about the future than the first did.
+        for name, level in {"repeats": long, "repeats, medium": own[..., -2]}.items():
+            found[name] = level.square() / (level + _REPEATS)
         if places.areas is not None:
             found["area"] = even * places.areas[:, None]
         if len(own) > 1:
@@ -77,9 +83,16 @@ class Signals:
         levels = {name: (x * self.places.regions + 0.05).log() for name, x in smoothed.items()}
         found |= {f"level, {name}": level for name, level in levels.items()}
         found["high level"] = levels["own"].relu()
+        found |= {f"count {unit}": (self.record / unit).log1p() for unit in (2, 10)}
         for k in self.recipe.commonest:
             found[f"level of target {k}"] = levels["own"][k].expand_as(base)
             found[f"drift of target {k}"] = found["own 2"][k].expand_as(base)
+        # What lies around a region may matter less, once it has a record of its own.
+        trust = self.record / (self.record + _TRUST)
+        for name, x in list(found.items()):
+            if name.startswith("level"):
+                found[f"trusted {name}"] = trust * (x - (base * x).sum(1, keepdim=True))
+        found["trust"] = trust
         for name, basis in self.places.bases.items():
             found[f"drift by {name}"] = basis @ (basis.T @ found["own 2"])
         return found
@@ -106,6 +119,11 @@ class Signals:
         ratios = {name: self._log_ratio(name, *x.unbind(-1)) for name, x in views.items()}
         return {name: ratio.expand(len(own), -1, -1) for name, ratio in ratios.items()}
 
+    @property
+    def record(self) -> Tensor:
+        """Each region's events so far, discounted by the longest half-life."""
+        return self._levels["own"][..., -1]
+
     def _log_ratio(self, name: str, top: Tensor, bottom: Tensor) -> Tensor:
         return ((top + self.recipe.priors[name]) / (bottom + self.recipe.priors[name])).log()
 
@@ -125,7 +143,7 @@ class Signals:
         age = self._age[..., None]
         # The floor keeps out subnormal numbers, on which a CPU is many times slower.
         halvings = (age.relu() / age.new_tensor(self.recipe.half_lives)).clamp(max=40)
-        return (age >= 0) * 0.5**halvings
+        return (age >= 0) * torch.exp2(-halvings)
 
     @cached_property
     def _levels(self) -> dict[str, Tensor]:

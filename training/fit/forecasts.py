@@ -27,12 +27,13 @@ def fit_forecasts(
     places, spans = predictor.places(predictor.counts), defaultdict(list)
     for name, history in city.histories.items():
         spans[history.start, len(history)].append(name)
-    fitted, forecasts = [], {}
+    fitted: list[Forecaster] = []
+    forecasts = {}
     for names in spans.values():
         panel = Panel.of(city, names, predictor.counts.pairs.device)
         forecaster, found = forecast(panel, places, CALENDARS[panel.period].horizon)
         origins, window = backtest_origins(panel.period, panel.length)
-        past = []
+        past: list[list[Forecast]] = []
         for origin in origins:
             progress((len(fitted) + (1 + len(past)) / (1 + len(origins))) / len(spans))
             past.append(forecast(panel.before(origin), places, window)[1])
