@@ -5,11 +5,11 @@ import sys
 
 import typer
 
-from eupas.commands import attack, build, cities, demo, export, serve, train
+from eupas.commands import attack, build, cities, demo, export, forecast, serve, train
 from eupas.model.errors import EupasError
 
 cli = typer.Typer(
-    help="Learn a vector for each region of a city, and serve predictions from it.",
+    help="Forecast and predict what happens in each region of a city.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
@@ -22,6 +22,7 @@ cli.command()(cities.fetch)
 cli.command()(cities.generate)
 cli.command()(train.train)
 cli.command()(train.evaluate)
+cli.command()(forecast.forecast)
 cli.command()(attack.attack)
 cli.command()(export.export)
 cli.command()(serve.serve)

@@ -30,7 +30,7 @@ def _private_download_cache(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def city():
-    return generate_city(60)
+    return generate_city(60, history=True)
 
 
 @pytest.fixture(scope="session")

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from eupas.model.errors import EupasError
 from eupas.model.schemas.effects import Effects
 from eupas.model.schemas.explanation import Explanation
+from eupas.model.schemas.forecasts import Forecasts, RegionHistory
 from eupas.model.schemas.land_use import LandUse
 from eupas.model.schemas.prediction import Prediction, Predictions
 from eupas.model.schemas.rates import Rates
@@ -23,6 +24,8 @@ Tabular = (
     Predictions
     | Explanation
     | Effects
+    | Forecasts
+    | RegionHistory
     | Trends
     | Rates
     | SimilarRegions
@@ -50,9 +53,16 @@ def to_frame(answer: Tabular | Sequence[BaseModel]) -> "pd.DataFrame":
     if isinstance(answer, Predictions):
         # So that an empty list keeps its columns, and unknown values are NaN.
         frame = frame.reindex(columns=list(Prediction.model_fields)).astype({"observed": float})
-    if isinstance(answer, Trends | Rates):
+    for name in frame.columns.intersection(["period", "origin"]):
+        frame[name] = pd.to_datetime(frame[name])
+    if isinstance(answer, Trends | Rates | RegionHistory):
         # A column of nothing but nulls would not be numeric.
-        frame = frame.astype(dict.fromkeys(frame.columns[frame.isna().all()], float))
+        frame = frame.astype(
+            dict.fromkeys(
+                frame.select_dtypes(object).columns.intersection(frame.columns[frame.isna().all()]),
+                float,
+            )
+        )
     return frame.set_index("region_id") if "region_id" in frame else frame
 
 
@@ -62,6 +72,8 @@ def _rows(answer: Tabular | Sequence[BaseModel]) -> list[dict[str, Any]]:
             Predictions(predictions=items)
             | Explanation(contributions=items)
             | Effects(effects=items)
+            | Forecasts(forecasts=items)
+            | RegionHistory(history=items)
             | Trends(regions=items)
             | Rates(regions=items)
             | SimilarRegions(similar=items)

@@ -11,6 +11,7 @@ from eupas.model.questions.question import A, Question, R
 from eupas.model.schemas.cities import ModelCard
 from eupas.model.schemas.effects import Effects
 from eupas.model.schemas.explanation import Explanation
+from eupas.model.schemas.forecasts import Forecasts, RegionHistory
 from eupas.model.schemas.land_use import LandUse
 from eupas.model.schemas.prediction import Edit, PredictBody, Predictions
 from eupas.model.schemas.rates import Rates
@@ -28,6 +29,10 @@ from eupas.model.schemas.trends import Trends
 
 Id = str | int
 OnJob = Callable[[JobStatus], None]
+
+
+def _listed(region_ids: object) -> object:
+    return [region_ids] if isinstance(region_ids, Id | Real) else region_ids
 
 
 class QuestionMethods(ABC):
@@ -71,9 +76,7 @@ class QuestionMethods(ABC):
         scenario: Iterable[Edit | Mapping[str, object]] | None = None,
     ) -> Predictions:
         """Expected values, medians and 90% intervals, for all regions unless some are named."""
-        if isinstance(region_ids, Id | Real):
-            region_ids = [region_ids]
-        body = PredictBody.model_validate({"region_ids": region_ids, "scenario": scenario})
+        body = PredictBody.model_validate({"region_ids": _listed(region_ids), "scenario": scenario})
         return self._ask_with(registry.PREDICT, target=target, **dict(body))
 
     def outliers(self, target: str) -> Predictions:
@@ -87,6 +90,17 @@ class QuestionMethods(ABC):
     def effects(self, target: str) -> Effects:
         """Each category's association with the target across the city, with an interval."""
         return self._ask_with(registry.EFFECTS, target=target)
+
+    def forecast(
+        self, target: str, region_ids: Id | Iterable[Id] | None = None, horizon: int = 1
+    ) -> Forecasts:
+        """Counts in the next `horizon` periods, for all regions unless some are named."""
+        ids = _listed(region_ids)
+        return self._ask_with(registry.FORECAST, target=target, region_ids=ids, horizon=horizon)
+
+    def history(self, target: str, region_id: Id) -> RegionHistory:
+        """A region's recorded counts, with the backtest's forecasts."""
+        return self._ask_with(registry.HISTORY, target=target, region_id=region_id)
 
     def trends(self, target: str, window: int | None = None) -> Trends:
         """Which regions really rose or fell in the last `window` periods, and the hot spots."""

@@ -39,5 +39,5 @@ def generate(
     from eupas.model.storage.city import save_city
     from eupas.training.datasets.synthetic import generate_city
 
-    save_city(generate_city(regions, seed), output)
+    save_city(generate_city(regions, seed, history=True), output)
     typer.echo(f"Wrote a synthetic city of {regions} regions to {output}.")

@@ -21,7 +21,7 @@ def export(
         bool, typer.Option("--contiguous", help="Keep each cluster in one piece.")
     ] = False,
 ) -> None:
-    """Write each region's predictions, intervals, cluster and embedding."""
+    """Write each region's predictions, forecasts, trends, cluster and embedding."""
     from eupas.model.storage.checkpoint import load_checkpoint
     from eupas.training import export
 

@@ -26,7 +26,7 @@ def train(
         typer.Option("--set", metavar="NAME=VALUE", help="Change a setting, such as defence=0."),
     ] = None,
 ) -> None:
-    """Learn the embeddings and a head for every target."""
+    """Learn the embeddings, a head for every target, and a forecaster for every history."""
     from eupas.model.settings import settings_for
     from eupas.model.storage import store
     from eupas.model.storage.checkpoint import save_checkpoint
@@ -54,16 +54,30 @@ def train(
 
 def evaluate(
     checkpoint: Checkpoint,
+    other: Annotated[
+        Path | None,
+        typer.Argument(metavar="[OTHER_CHECKPOINT]", help="One to compare it with."),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show held-out accuracy beside plain baselines."""
+    """Show held-out accuracy and backtests beside plain methods, or compare two checkpoints."""
     from eupas.model.storage.checkpoint import load_checkpoint
-    from eupas.reports.evaluation import print_evaluation
+    from eupas.reports.evaluation import evaluation_json, print_evaluation
+    from eupas.reports.retrain import print_comparison
+    from eupas.training.evaluate.retrain import compare
 
-    loaded = load_checkpoint(checkpoint)
+    first = load_checkpoint(checkpoint)
+    if other is None:
+        if as_json:
+            typer.echo(json.dumps(evaluation_json(first), indent=2))
+        else:
+            print_evaluation(first)
+        return
+    second = load_checkpoint(other)
+    changes = compare(first, second)
     if as_json:
-        city = {"city": loaded.city.name, "synthetic": loaded.city.synthetic}
-        about = city | {"checkpoint": loaded.digest}
-        typer.echo(json.dumps(about | loaded.evaluation.model_dump(mode="json"), indent=2))
+        both = {"first": evaluation_json(first), "second": evaluation_json(second)}
+        found = {name: change.model_dump(mode="json") for name, change in changes.items()}
+        typer.echo(json.dumps(both | {"changes": found}, indent=2))
     else:
-        print_evaluation(loaded)
+        print_comparison(first, second, changes)

@@ -1,40 +1,39 @@
 """A checkpoint's evaluation, for the terminal."""
 
-from rich import box
-from rich.table import Column, Table
-
 from eupas.model.storage.checkpoint import Checkpoint
-from eupas.reports.terminal import console
+from eupas.reports.forecasts import print_backtest
+from eupas.reports.terminal import console, figure, print_caveat, table_of
 
 
 def print_summary(checkpoint: Checkpoint) -> None:
-    _print_caveat(checkpoint)
+    print_caveat(checkpoint.city)
     for name, target in checkpoint.evaluation.targets.items():
         model, ridge = target.random_folds.model, target.random_folds.ridge
         console.print(
-            f"{name}: held-out MAE {_figure(model.mae)}, R² {model.r2:.3f} "
-            f"(plain ridge: {_figure(ridge.mae)}, {ridge.r2:.3f})"
+            f"{name}: held-out MAE {figure(model.mae)}, R² {model.r2:.3f} "
+            f"(plain ridge: {figure(ridge.mae)}, {ridge.r2:.3f})"
         )
+        if target.backtest:
+            console.print(f"{name}: forecast backtest. {target.backtest.summary}")
 
 
 def print_evaluation(checkpoint: Checkpoint) -> None:
     city, evaluation = checkpoint.city, checkpoint.evaluation
     console.print(f"{checkpoint.settings.model} on {city.name}, checkpoint {checkpoint.digest}")
-    _print_caveat(checkpoint)
+    print_caveat(checkpoint.city)
     console.print("MAE scores the median. RMSE and R² score the expected value.")
     for name, target in evaluation.targets.items():
         console.print(f"\n{name}: known for {target.known} of {len(city)} regions", style="bold")
-        figures = (Column(heading, justify="right") for heading in ("MAE", "RMSE", "R²"))
-        table = Table("Folds", "Method", *figures, box=box.SIMPLE_HEAD, show_edge=False)
+        table = table_of(["Folds", "Method"], ["MAE", "RMSE", "R²"])
         plain = "in order" if city.benchmark else "random"
         for folds, comparison in ((plain, target.random_folds), ("spatial", target.spatial_folds)):
             for method, s in comparison or ():
                 label = method.replace("_", "' ")
-                table.add_row(folds, label, _figure(s.mae), _figure(s.rmse), f"{s.r2:.3f}")
+                table.add_row(folds, label, figure(s.mae), figure(s.rmse), f"{s.r2:.3f}")
         console.print(table)
         console.print(
             f"90% intervals cover {target.coverage:.0%} of held-out values, "
-            f"with a mean width of {_figure(target.interval_width)}."
+            f"with a mean width of {figure(target.interval_width)}."
         )
         if target.total_ratio is not None:
             console.print(
@@ -45,16 +44,15 @@ def print_evaluation(checkpoint: Checkpoint) -> None:
                 f"Moran's I of the residuals is {moran.i:.3f} "
                 f"(chance {moran.expected:.3f}, p = {moran.p_value:.3f})."
             )
+        if target.backtest:
+            print_backtest(target.backtest)
     if scores := evaluation.land_use:
         console.print(
             f"\nLand use at k = {evaluation.clusters}: NMI {scores.nmi:.3f}, ARI {scores.ari:.3f}"
         )
 
 
-def _print_caveat(checkpoint: Checkpoint) -> None:
-    if checkpoint.city.synthetic:
-        console.print("This city is synthetic: its figures say nothing about real accuracy.")
-
-
-def _figure(value: float) -> str:
-    return f"{value:,.0f}" if value >= 1000 else f"{value:.4g}"
+def evaluation_json(checkpoint: Checkpoint) -> dict[str, object]:
+    city = checkpoint.city
+    about = {"city": city.name, "synthetic": city.synthetic, "checkpoint": checkpoint.digest}
+    return about | checkpoint.evaluation.model_dump(mode="json")

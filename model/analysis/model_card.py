@@ -2,7 +2,9 @@
 
 from importlib.metadata import version
 
-from ..schemas.cities import CitySummary, ModelCard
+from ..forecast.calendar import CALENDARS
+from ..schemas.cities import CitySummary, HistorySummary, ModelCard
+from ..schemas.trends import Span
 from ..storage.checkpoint import Checkpoint
 
 _RELEASE = version("eupas")
@@ -14,6 +16,8 @@ LIMITS = (
     "in or visits a region.",
     "Predictions, explanations and scenarios are associations across one city's regions in one "
     "period. They are neither causal effects nor forecasts.",
+    "A forecast carries the recorded past forward. It knows nothing of a change in policy, in "
+    "recording or in the city that has yet to show in the records.",
 )
 SYNTHETIC = "This city is synthetic. Its figures describe no real place and prove no accuracy."
 
@@ -39,6 +43,14 @@ def model_card(checkpoint: Checkpoint) -> ModelCard:
         credit=city.credit,
         dimensions=checkpoint.embeddings.shape[1],
         tables={name: list(table.categories) for name, table in city.profiles.items()},
+        histories={
+            name: HistorySummary(
+                period=h.period,
+                recorded=Span.of(h, len(h)),
+                max_horizon=CALENDARS[h.period].horizon,
+            )
+            for name, h in city.histories.items()
+        },
         settings=checkpoint.settings,
         evaluation=checkpoint.evaluation,
         build_report=None if city.report is None else dict(city.report),

@@ -143,7 +143,7 @@ class Signals:
         age = self._age[..., None]
         # The floor keeps out subnormal numbers, on which a CPU is many times slower.
         halvings = (age.relu() / age.new_tensor(self.recipe.half_lives)).clamp(max=40)
-        return (age >= 0) * torch.exp2(-halvings)
+        return torch.exp2(-halvings).where(age >= 0, 0)
 
     @cached_property
     def _levels(self) -> dict[str, Tensor]:

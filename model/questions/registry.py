@@ -12,11 +12,19 @@ from ..analysis.model_card import model_card
 from ..analysis.predictions import outliers, predict
 from ..analysis.rates import rates
 from ..analysis.similarity import similar
+from ..forecast.answers import forecast, history
 from ..forecast.trends import trends
 from ..schemas.base import Request
 from ..schemas.cities import ModelCard
 from ..schemas.effects import Effects, EffectsRequest
 from ..schemas.explanation import Explanation, ExplanationRequest
+from ..schemas.forecasts import (
+    ForecastBody,
+    ForecastRequest,
+    Forecasts,
+    HistoryRequest,
+    RegionHistory,
+)
 from ..schemas.land_use import LandUse, LandUseRequest
 from ..schemas.prediction import OutliersRequest, PredictBody, Predictions, PredictRequest
 from ..schemas.rates import Rates, RatesRequest
@@ -112,6 +120,15 @@ EXPLANATION = Question(
     path="/regions/{region_id}/explanation",
     job=PredictorJob("explanation", _explain),
 )
+HISTORY = Question(
+    name="get_history",
+    topic="Forecasts",
+    description="A region's recorded counts, period by period, with the backtest's forecasts.",
+    request=HistoryRequest,
+    answer=RegionHistory,
+    path="/regions/{region_id}/history",
+    read=history,
+)
 # An id may hold a slash, so this comes after every path that it begins.
 REGION = Question(
     name="get_region",
@@ -162,6 +179,18 @@ EFFECTS = Question(
     answer=Effects,
     path="/effects/{target}",
     read=effects,
+)
+FORECAST = Question(
+    name="forecast_target",
+    topic="Forecasts",
+    description="Each region's expected count, median and 90% interval in the coming periods, with "
+    "sums over the horizon and over the regions.",
+    request=ForecastRequest,
+    answer=Forecasts,
+    path="/forecast/{target}",
+    body=ForecastBody,
+    read=forecast,
+    quick_if=lambda city, request: len(request.region_ids or city) * request.periods <= 150,
 )
 TRENDS = Question(
     name="list_trends",

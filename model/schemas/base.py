@@ -28,6 +28,7 @@ def _as_text(value: object) -> object:
 Name = Annotated[str, Field(max_length=1_000)]
 NameOrNumber = Annotated[Name, BeforeValidator(_as_text, json_schema_input_type=Name | float)]
 RegionId = NameOrNumber
+RegionIds = Annotated[list[RegionId], Field(max_length=MAX_LISTED_REGIONS)]
 
 
 class Message(BaseModel):

@@ -4,9 +4,11 @@ from typing import Any
 
 from pydantic import Field
 
+from ..data.history import Period
 from ..settings import Settings
 from .base import Message
 from .evaluation import Evaluation
+from .trends import Span
 
 
 class CitySummary(Message):
@@ -28,6 +30,13 @@ class Cities(Message):
     """The first one answers requests that name no city."""
 
 
+class HistorySummary(Message):
+    period: Period
+    recorded: Span
+    max_horizon: int = Field(examples=[12])
+    """The most periods that a forecast reaches."""
+
+
 class ModelCard(CitySummary):
     credit: str
     """Where the data came from."""
@@ -37,6 +46,8 @@ class ModelCard(CitySummary):
         examples=[{"trips": ["departures", "arrivals"], "pois": ["bar", "cafe"]}]
     )
     """The categories of each input. The attributes are under `attributes`."""
+    histories: dict[str, HistorySummary]
+    """The targets that can be forecast. Their backtests are in `evaluation`."""
     settings: Settings
     evaluation: Evaluation
     build_report: dict[str, Any] | None

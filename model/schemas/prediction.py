@@ -7,7 +7,7 @@ from pydantic import ConfigDict, Field, model_validator
 
 from ..data.city import City
 from ..errors import EupasError, not_found, suggest
-from .base import MAX_LISTED_REGIONS, Message, Name, NameOrNumber, RegionId, Request
+from .base import Message, Name, NameOrNumber, RegionId, RegionIds, Request
 
 ASSOCIATION = (
     "This is an association, not a causal effect: it shows what regions with such counts tend to "
@@ -66,7 +66,7 @@ class PredictBody(Message):
         }
     )
 
-    region_ids: Annotated[list[RegionId], Field(max_length=MAX_LISTED_REGIONS)] | None = None
+    region_ids: RegionIds | None = None
     """The regions to answer for, in this order. Absent means all."""
     scenario: Annotated[list[Edit], Field(max_length=1_000)] | None = None
     """Changes to the counts, applied in order."""

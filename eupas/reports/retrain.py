@@ -1,0 +1,69 @@
+"""Two checkpoints side by side, for the terminal."""
+
+from collections.abc import Mapping
+
+from eupas.model.schemas.evaluation import TargetEvaluation
+from eupas.model.storage.checkpoint import Checkpoint
+from eupas.reports.forecasts import print_scores
+from eupas.reports.terminal import console, figure, print_caveat, table_of
+from eupas.training.evaluate.retrain import TargetChange
+
+
+def print_comparison(
+    first: Checkpoint, second: Checkpoint, changes: Mapping[str, TargetChange]
+) -> None:
+    both = {"First": first, "Second": second}
+    for label, checkpoint in both.items():
+        city = checkpoint.city
+        console.print(f"{label}: {city.name}, {len(city):,} regions, {checkpoint.digest}")
+        print_caveat(city)
+        if alone := [name for name in city.targets if name not in changes]:
+            console.print(f"  It alone has {', '.join(alone)}.")
+    for name, change in changes.items():
+        console.print(f"\n{name}", style="bold")
+        targets = [checkpoint.evaluation.targets[name] for checkpoint in both.values()]
+        a, b = map(_cells, targets)
+        table = table_of([""], list(both))
+        for label in a | b:
+            table.add_row(label, a.get(label, ""), b.get(label, ""))
+        for label, sums in (("Recorded", change.recorded), ("Forecast", change.forecast)):
+            if sums:
+                span = f"{label} {_span(first, name, sums.periods)} from {sums.start}"
+                table.add_row(span, f"{sums.first:,.0f}", f"{sums.second:,.0f}")
+        console.print(table)
+        x, y = (target.backtest for target in targets)
+        if x and y and (x.origins, x.period) != (y.origins, y.period):
+            console.print(
+                "The backtests cover different periods: compare the gains, not the deviances."
+            )
+        for label, backtest in zip(both, (x, y), strict=True):
+            if backtest and not backtest.beats_plain_methods:
+                console.print(f"{label}: {backtest.summary}")
+        if outcome := change.outcome:
+            label = "First" if outcome.forecast_by == first.digest else "Second"
+            span = _span(first, name, outcome.periods)
+            console.print(f"How the older forecast did {span} from {outcome.start}:")
+            print_scores({label: outcome.scores})
+
+
+def _span(checkpoint: Checkpoint, target: str, periods: int) -> str:
+    period = checkpoint.city.histories[target].period
+    return f"in the {period}" if periods == 1 else f"in {periods} {period}s"
+
+
+def _cells(target: TargetEvaluation) -> dict[str, str]:
+    cells = {
+        "Held-out MAE": figure(target.random_folds.model.mae),
+        "Held-out R²": f"{target.random_folds.model.r2:.3f}",
+        "Held-out coverage": f"{target.coverage:.0%}",
+    }
+    if backtest := target.backtest:
+        model, plain = backtest.model, backtest.last_year_mean
+        cells |= {
+            "Backtest from": str(backtest.origins[0]),
+            "Backtest deviance": figure(model.deviance),
+            "Gain on last year's mean": f"{1 - model.deviance / max(plain.deviance, 1e-12):.1%}",
+            "Backtest MAE": figure(model.mae),
+            "Backtest coverage": f"{model.coverage:.0%}",
+        }
+    return cells
