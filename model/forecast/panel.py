@@ -40,13 +40,14 @@ class Panel:
         known = np.stack([~np.isnan(city.targets[name]) for name in targets])
         counts = vstack([city.histories[name].counts for name in targets], "csr").tocoo()
         kept = (counts.data > 0) & known.ravel()[counts.row]
+        cells = np.stack([counts.row[kept], counts.col[kept]])
         return cls(
             tuple(targets),
             first.period,
             len(first),
             np.diff(first.starts(CALENDARS[first.period].horizon + 1)).astype(np.float64),
             torch.tensor(known, device=device),
-            torch.tensor(np.stack(counts.coords)[:, kept], dtype=torch.long, device=device),
+            torch.tensor(cells, dtype=torch.long, device=device),
             torch.tensor(counts.data[kept], dtype=torch.float32, device=device),
         )
 
