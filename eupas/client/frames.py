@@ -53,16 +53,11 @@ def to_frame(answer: Tabular | Sequence[BaseModel]) -> "pd.DataFrame":
     if isinstance(answer, Predictions):
         # So that an empty list keeps its columns, and unknown values are NaN.
         frame = frame.reindex(columns=list(Prediction.model_fields)).astype({"observed": float})
-    for name in frame.columns.intersection(["period", "origin"]):
-        frame[name] = pd.to_datetime(frame[name])
     if isinstance(answer, Trends | Rates | RegionHistory):
         # A column of nothing but nulls would not be numeric.
-        frame = frame.astype(
-            dict.fromkeys(
-                frame.select_dtypes(object).columns.intersection(frame.columns[frame.isna().all()]),
-                float,
-            )
-        )
+        frame = frame.astype(dict.fromkeys(frame.columns[frame.isna().all()], float))
+    for name in frame.columns.intersection(["period", "origin"]):
+        frame[name] = pd.to_datetime(frame[name])
     return frame.set_index("region_id") if "region_id" in frame else frame
 
 

@@ -46,6 +46,7 @@ def model_card(checkpoint: Checkpoint) -> ModelCard:
         histories={
             name: HistorySummary(
                 period=h.period,
+                periods=len(h),
                 recorded=Span.of(h, len(h)),
                 max_horizon=CALENDARS[h.period].horizon,
             )

@@ -129,7 +129,7 @@ class Signals:
 
     def _totals(self, weights: Tensor) -> Tensor:
         """[K, 1, ...], the city's totals times weights [P, ...]."""
-        return torch.tensordot(self.panel.totals, weights, 1)[:, None]
+        return torch.einsum("kp,p...->k...", self.panel.totals, weights)[:, None]
 
     @cached_property
     def _age(self) -> Tensor:

@@ -32,6 +32,7 @@ class Cities(Message):
 
 class HistorySummary(Message):
     period: Period
+    periods: int = Field(examples=[36])
     recorded: Span
     max_horizon: int = Field(examples=[12])
     """The most periods that a forecast reaches."""

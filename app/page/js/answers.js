@@ -20,14 +20,20 @@ function once(path, request = {}, start = () => ask(path, request)) {
   return answer;
 }
 
-/** Predictions, with `rows` to look them up by region id. */
-function predictions(body) {
-  const path = `predict/${quote(target())}`;
+/** An answer, with `rows` to look up its `list` by region id. */
+function byRegion(route, list, body) {
+  const path = `${route}/${quote(target())}`;
   return once(path, { body }, async () => {
     const answer = await ask(path, { body });
-    return { ...answer, rows: new Map(answer.predictions.map((row) => [row.region_id, row])) };
+    return { ...answer, rows: new Map(answer[list].map((row) => [row.region_id, row])) };
   });
 }
+
+const predictions = (body) => byRegion("predict", "predictions", body);
+
+export const forecast = () => byRegion("forecast", "sums", {});
+
+export const trends = () => once(`trends/${quote(target())}`);
 
 export const baseline = () => predictions({});
 

@@ -16,6 +16,11 @@ export async function openCity() {
 /** The target on show. Undefined in a city that has none. */
 export const target = () => (city.targets.includes(view.target) ? view.target : city.targets[0]);
 
+/** The span of the target's history. Undefined if it has none. */
+export const timeline = () => new Map(Object.entries(city.histories)).get(target());
+
+export const nextPeriod = () => `the ${timeline().period} after ${timeline().recorded.end}`;
+
 export const hasInputs = () => Object.keys(city.tables).length > 0;
 
 /** What the model reads, inside a sentence: "trips, places and location". */

@@ -1,7 +1,7 @@
 // What the regions can be coloured by. Each layer has a value per region, a scale, and words.
 
 import * as answers from "./answers.js";
-import { city, target } from "./city.js";
+import { city, nextPeriod, target, timeline } from "./city.js";
 import { PLUM, RUST, TEAL, diverging, groups, ripple, sequential } from "./scales.js";
 import { edits, view } from "./view.js";
 import { number, plain, signed, title } from "./words.js";
@@ -39,6 +39,11 @@ const LAYERS = {
     hint: "The darker the region, the less sure the prediction.",
     ...scaled(pluck((await answers.baseline()).rows, (r) => r.upper - r.lower), sequential, PLUM),
   }),
+  forecast: async () => ({
+    title: `${title(target())}: forecast for ${nextPeriod()}`,
+    hint: "The expected number of events, from the recorded history.",
+    ...scaled(pluck((await answers.forecast()).rows, (row) => row.prediction), sequential, TEAL),
+  }),
   clusters: async () => ({
     title: "Land-use clusters",
     column: "cluster",
@@ -74,6 +79,7 @@ export function layerChoices() {
     predicts && ["observed", "Recorded"],
     predicts && ["residual", "Difference"],
     predicts && ["uncertainty", "Uncertainty"],
+    timeline() && ["forecast", "Forecast"],
     ["clusters", "Clusters"],
     ["vulnerability", "Vulnerability"],
     predicts && edits().length > 0 && ["change", "Scenario"],

@@ -24,7 +24,8 @@ export function startToolbar() {
   menu.onchange = () => change({ target: menu.value });
   $("shows").hidden = !city.has_polygons;
   watch(["target"], () => (menu.value = target()));
-  watch(["layer", "scenario"], () => switches($("layers"), layerChoices(), layerName(), setLayer));
+  watch(["layer", "scenario", "target"], () =>
+    switches($("layers"), layerChoices(), layerName(), setLayer));
   watch(["tab"], () => switches($("tabs"), TABS, tabName(), (tab) => change({ tab })));
   watch(["show"], () => switches($("shows"), [["map", "Map"], ["table", "Table"]], view.show,
     (show) => change({ show })));
@@ -41,7 +42,7 @@ function setLayer(layer) {
 
 /** Buttons for [value, label] pairs. They are reused, so that one keeps the keyboard's focus. */
 function switches(node, choices, chosen, choose) {
-  if (node.children.length !== choices.length) {
+  if ([...node.children].map((b) => b.value).join() !== choices.map(([value]) => value).join()) {
     put(node, choices.map(([value, label]) =>
       h("button", { value, onclick: () => choose(value) }, label)));
   }

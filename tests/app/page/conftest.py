@@ -52,7 +52,7 @@ def server(checkpoint, checkpoint_dir, odd, tmp_path_factory):
         targets={"crime": partly_known, "rate": city.targets["crime"] * 1e-9},
         report=built.as_json(),
     )
-    untargeted = replace(city, name="untargeted", targets={})
+    untargeted = replace(city, name="untargeted", targets={}, histories={})
     large = replace(generate_city(5_000), name="large", targets={})
     settings, cpu = settings_for("eupas", epochs=1), torch.device("cpu")
     others = [odd, *(train(other, settings, cpu) for other in (bare, untargeted, large))]

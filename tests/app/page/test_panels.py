@@ -31,6 +31,21 @@ def test_a_region_shows_its_prediction_drivers_and_likes(page, server, checkpoin
     expect(page.locator("#panel h2")).to_have_text(city.names[city.row(likest)])
 
 
+def test_the_forecast_is_the_services(page, server, city):
+    answer = server.http.post("/forecast/crime", json={}).json()
+    do.visit(page, server)
+    do.press(page, "Forecast")
+    busiest = max(answer["sums"], key=lambda row: row["prediction"])
+    assert do.colour(page, city, city.row(busiest["region_id"])) == do.legend_colours(page)[-1]
+    rising = [r for r in server.http.get("/trends/crime").json()["regions"] if r["trend"] == "up"]
+    assert do.figures(page.get_by_text("rise beyond chance")) == [len(rising)]
+    for region, row in (("", answer["total"]), (12, answer["sums"][12])):
+        do.visit(page, server, region=region)
+        expected = f"{row['lower']:,.0f} to {row['upper']:,.0f}"
+        expect(page.locator(".forecast")).to_contain_text(expected)
+        assert float(page.locator(".forecast b").inner_text()) == roughly(row["prediction"])
+
+
 def test_a_scenario_changes_the_map_and_can_be_undone(page, server, city):
     bars = city.tables["pois"].counts[12, city.tables["pois"].categories.index("bar")]
     do.visit(page, server, region=12)

@@ -61,6 +61,10 @@ def test_it_covers_every_route_of_the_schema(client, server, checkpoint):
         client.explain("crime", 7).prediction == client.predict("crime", 7).predictions[0].baseline
     )
     assert client.effects("checkin").effects[0].direction == "up"
+    assert client.forecast("crime", 7, horizon=2).total.prediction > 0
+    assert len(client.history("crime", 7).history) == client.model().histories["crime"].periods
+    assert client.trends("crime").window == 12
+    assert len(client.rates("crime", "population").regions) == 60
     assert client.land_use(4).k == 4
     for kind in (FgsmRequest, PgdRequest, NoiseRequest):
         assert client.robustness(kind(**quick), on_job=jobs.append).parameters == kind(**quick)

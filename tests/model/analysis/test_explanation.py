@@ -36,7 +36,7 @@ def test_parts_add_up_to_the_difference_from_the_baseline(checkpoint, predictor,
 def test_an_additive_model_is_split_into_its_own_terms(checkpoint, city):
     answer = explain(checkpoint, Additive(city), ExplanationRequest(region_id=12, target="crime"))
     for part in answer.contributions:
-        if part.table != "trips":
+        if part.table in city.tables:
             table = city.tables[part.table]
             counts = table.counts[:, table.categories.index(part.category)]
             assert (part.count, part.baseline_count) == pytest.approx((counts[12], counts.mean()))
@@ -55,7 +55,8 @@ def test_a_region_with_no_counts_at_all(checkpoint, city):
     predictor = Predictor.restore(emptied, torch.device("cpu"))
     answer = explain(emptied, predictor, ExplanationRequest(region_id=5, target="crime"))
     assert answer.prediction < answer.baseline
-    assert all(part.count == 0 < part.baseline_count for part in answer.contributions)
+    counted = [part for part in answer.contributions if part.table != "attributes"]
+    assert all(part.count == 0 < part.baseline_count for part in counted)
 
 
 @pytest.mark.cuda

@@ -51,7 +51,8 @@ def test_no_attack_leaves_its_budget_or_scope(
         for name, values in dense(scope.counts_at(finding.point)).items():
             inside = chosen[:, None] | chosen if name == TRIPS else chosen[:, None]
             inside = inside & (tables is None or name in tables)
-            reach = np.inf if noise else (finding.epsilon * clean[name] + slack) * 1.00001
+            record = clean[name].std(0, ddof=1) / 10 if name == "attributes" else 1
+            reach = np.inf if noise else (finding.epsilon * clean[name] + slack * record) * 1.00001
             assert (values >= 0).all()
             assert (abs(values - clean[name]) <= np.where(inside, reach, 0)).all()
 
@@ -97,6 +98,7 @@ def test_the_attacked_counts_give_the_reported_figure(checkpoint, predictor, cit
         counts = dense(scope.counts_at(results[name].attacked.point))
         tables = {key: replace(table, counts=counts[key]) for key, table in city.tables.items()}
         tampered = replace(city, trips=coo_array(counts[TRIPS]).tocsr(), tables=tables)
+        tampered = replace(tampered, attributes={"population": counts["attributes"][:, 0]})
         answer = predictor(Counts.of(tampered, torch.device("cpu")))
         if task.target:
             column = city.target_column(name)

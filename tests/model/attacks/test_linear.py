@@ -51,7 +51,12 @@ def test_the_attack_reaches_the_optimum(checkpoint, predictor, city, kind, epsil
     task = report(stored, model, request).tasks["crime"]
     assert task.attacked.mae == pytest.approx(optimum.mean(), 1e-5)
     assert task.source == "gradient"
-    assert [(t.table, t.share) for t in task.tables] == [("pois", 1), ("trips", 0), ("land_use", 0)]
+    assert [(t.table, t.share) for t in task.tables] == [
+        ("pois", 1),
+        ("trips", 0),
+        ("land_use", 0),
+        ("attributes", 0),
+    ]
 
 
 def test_a_lopsided_budget_needs_regions_to_switch_sides(checkpoint, predictor):

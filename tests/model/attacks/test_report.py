@@ -44,7 +44,7 @@ def test_a_task_does_not_depend_on_the_others(checkpoint, predictor):
 
 def test_a_target_named_land_use_keeps_its_own_task(checkpoint, predictor, city):
     targets = dict(zip(["land_use", "target:land_use"], city.targets.values(), strict=True))
-    renamed = replace(checkpoint, city=replace(city, targets=targets))
+    renamed = replace(checkpoint, city=replace(city, targets=targets, histories={}))
     tasks = report(renamed, predictor, FgsmRequest()).tasks
     assert {name: task.target for name, task in tasks.items()} == {
         "target:target:land_use": "land_use",
@@ -65,7 +65,7 @@ def test_unknown_values_are_left_out_of_the_error(checkpoint, predictor, city):
 
 @pytest.mark.parametrize("model", ["eupas", "mvure"])
 def test_a_city_with_no_targets_map_or_districts(city, model):
-    bare = replace(city, targets={}, geography=None, districts=None)
+    bare = replace(city, targets={}, histories={}, geography=None, districts=None)
     trained = train(bare, settings_for(model, epochs=5), CPU)
     tasks = report(trained, Predictor.restore(trained, CPU), PgdRequest(epsilon=1)).tasks
     assert list(tasks) == ["land_use"]
@@ -107,7 +107,7 @@ def test_noise_follows_its_share(city, predictor):
     generator = torch.Generator().manual_seed(0)
     scope = scopes.Scope.of(city, predictor.counts, None, None, generator)
     assert scope.counts.pairs.shape[1] == len(city) ** 2
-    added = poisson_noise(scope, 0.3, generator) - scope.clean
+    added = (poisson_noise(scope, 0.3, generator) - scope.clean) / scope.record
     assert float(added.mean()) == pytest.approx(0.3, abs=0.03)
     assert float((added > 0).float().mean()) == pytest.approx(0.3 * (1 - np.exp(-1)), abs=0.02)
     kept = lost_records(scope, 0.3, generator)

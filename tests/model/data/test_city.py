@@ -14,7 +14,13 @@ from eupas.model.storage.city import load_city, save_city
 
 def test_a_city_comes_back_whole(city, tmp_path):
     targets = {"é/1": np.where(np.arange(60) < 20, np.nan, -np.arange(60) / 7)}
-    city = replace(city, targets=targets, districts=(None, *city.districts[1:]), report={"a": [1]})
+    city = replace(
+        city,
+        targets=targets,
+        histories={},
+        districts=(None, *city.districts[1:]),
+        report={"a": [1]},
+    )
     save_city(city, tmp_path / "city")
     loaded = load_city(tmp_path / "city")
     for name in ("name", "ids", "names", "districts", "synthetic", "benchmark", "credit", "report"):
@@ -43,7 +49,10 @@ def test_kinds_attributes_and_histories_come_back(city, tmp_path):
 
 
 def test_the_optional_parts_may_be_absent(city, tmp_path):
-    save_city(replace(city, targets={}, names=None, geography=None, districts=None), tmp_path)
+    save_city(
+        replace(city, targets={}, histories={}, names=None, geography=None, districts=None),
+        tmp_path,
+    )
     loaded = load_city(tmp_path)
     assert (loaded.targets, loaded.names, loaded.geography, loaded.districts) == ({}, *[None] * 3)
 
@@ -52,7 +61,10 @@ def test_the_optional_parts_may_be_absent(city, tmp_path):
     ("change", "message"),
     [
         ({"ids": ("1",) * 60}, "unique"),
-        ({"tables": {}, "trips": csr_array((60, 60)), "geography": None}, "Nothing describes"),
+        (
+            {"tables": {}, "trips": csr_array((60, 60)), "geography": None, "attributes": {}},
+            "Nothing describes",
+        ),
         ({"kinds": {"crime": TargetKind(range=(0, 1))}}, "in region '0', outside its `range`"),
         ({"tables": {"pois": Table(("a",), -np.ones((60, 1)))}}, "'pois' must be finite"),
         ({"targets": {"y": np.ones(60)}}, "no variation"),

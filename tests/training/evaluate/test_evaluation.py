@@ -38,7 +38,7 @@ def test_a_benchmarks_folds_are_the_papers_and_a_users_are_shuffled():
 @pytest.mark.parametrize("make", [random_folds, spatial_folds])
 def test_folds_share_out_the_known_values_evenly(city, make):
     y = np.where(np.arange(60) < 15, city.targets["crime"], np.nan)
-    folds = make(replace(city, targets={"y": y}))[:, 0]
+    folds = make(replace(city, targets={"y": y}, histories={}))[:, 0]
     assert np.bincount(folds).tolist() == [3] * FOLDS + [45]
     assert (folds[15:] == FOLDS).all()
 

@@ -25,7 +25,7 @@ def quick(city, model="eupas", **changes):
 @pytest.fixture(scope="module")
 def small():
     city = generate_city(30)
-    return replace(city, targets={"crime": city.targets["crime"]}, districts=None)
+    return replace(city, targets={"crime": city.targets["crime"]}, histories={}, districts=None)
 
 
 @pytest.mark.parametrize("exact", [1024, 16])
@@ -67,7 +67,9 @@ def test_divergence_is_an_error(small):
 
 def test_unknown_and_negative_values_are_predicted(city):
     truth = city.targets["checkin"] - 500
-    checkpoint = quick(replace(city, targets={"net": np.where(np.arange(60) % 3, truth, np.nan)}))
+    checkpoint = quick(
+        replace(city, targets={"net": np.where(np.arange(60) % 3, truth, np.nan)}, histories={})
+    )
     assert np.corrcoef(checkpoint.estimates.prediction[::3, 0], truth[::3])[0, 1] > 0.8
     assert checkpoint.estimates.prediction.min() < 0
     assert checkpoint.evaluation.targets["net"].known == 40
@@ -111,7 +113,9 @@ def test_sparse_wide_tiny_or_huge_counts_give_finite_answers(n, categories, fill
 
 def test_the_defence_also_helps_a_head_with_many_regions():
     city = generate_city(1500)
-    city = replace(city, targets={"y": city.targets["checkin"]}, geography=None, districts=None)
+    city = replace(
+        city, targets={"y": city.targets["checkin"]}, histories={}, geography=None, districts=None
+    )
 
     def attacked(defence):
         checkpoint = quick(city, defence=defence)

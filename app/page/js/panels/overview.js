@@ -5,6 +5,7 @@ import { city, inputs, target } from "../city.js";
 import { h, section } from "../dom.js";
 import { later } from "../loading.js";
 import { number, plain, title } from "../words.js";
+import { cityForecast } from "./forecast.js";
 import { heading, regionList, shift } from "./parts.js";
 import { outcome } from "./scenario.js";
 
@@ -16,6 +17,7 @@ export const overview = () => [
   outcome,
   later(total),
   section("Highest expected", later(highest)),
+  cityForecast(),
   section("Surprises", later(surprises)),
 ];
 

@@ -8,6 +8,7 @@ import { mapped } from "../stage.js";
 import { select } from "../view.js";
 import { capital, category, number, plain, signed, title } from "../words.js";
 import { profile } from "./clusters.js";
+import { regionForecast } from "./forecast.js";
 import { EXTRAPOLATED, LISTED, bars, more, regionList } from "./parts.js";
 import { scenarioEditor } from "./scenario.js";
 
@@ -16,6 +17,7 @@ export function region(id, clustered) {
   if (!city.names.has(id)) return [back, h("p.fault", `This city has no region “${id}”.`)];
   return [
     h("div.stack", back, h("h2", city.names.get(id)), target() && later(() => prediction(id))),
+    regionForecast(id),
     clustered && later(() => cluster(id)),
     target() && hasInputs() &&
       [scenarioEditor(id), section("What lies behind it", later(() => drivers(id)))],
