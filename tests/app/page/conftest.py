@@ -27,7 +27,7 @@ def odd(checkpoint):
 
 @pytest.fixture(scope="package")
 def server(checkpoint, checkpoint_dir, odd, tmp_path_factory):
-    """Serves the generated city, the awkward one, `bare`, `untargeted` and `large`."""
+    """Serves the generated city, the awkward one, `bare`, `untargeted`, `events` and `large`."""
     city = checkpoint.city
     rows = InputReport(
         rows=1200, placed=1150, missing=20, outside=30, files=[], unmatched=[], notes=["Mind me."]
@@ -50,12 +50,15 @@ def server(checkpoint, checkpoint_dir, odd, tmp_path_factory):
         districts=None,
         synthetic=False,
         targets={"crime": partly_known, "rate": city.targets["crime"] * 1e-9},
+        histories={"crime": city.histories["crime"]},
         report=built.as_json(),
     )
     untargeted = replace(city, name="untargeted", targets={}, histories={})
+    no_trips = type(city.trips)(city.trips.shape)
+    events = replace(city, name="events", trips=no_trips, tables={}, attributes={})
     large = replace(generate_city(5_000), name="large", targets={})
     settings, cpu = settings_for("eupas", epochs=1), torch.device("cpu")
-    others = [odd, *(train(other, settings, cpu) for other in (bare, untargeted, large))]
+    others = [odd, *(train(other, settings, cpu) for other in (bare, untargeted, events, large))]
     folders = [tmp_path_factory.mktemp("served") / "checkpoint" for _ in others]
     for other, folder in zip(others, folders, strict=True):
         save_checkpoint(other, folder)

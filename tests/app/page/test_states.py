@@ -37,6 +37,14 @@ def test_tiny_values_fit_the_legend(page, server):
     assert max(map(len, ticks.inner_text().split())) <= len("1.23e-7")
 
 
+def test_a_city_of_regions_and_events_alone(page, server):
+    for tab in ("robustness", "about", "explore"):
+        do.visit(page, server, "events", tab=tab, region=12)
+        expect(page.locator(".fault:visible")).to_have_count(0)
+    expect(page.locator(".forecast")).to_contain_text("expected")
+    expect(page.get_by_label("Amount")).to_have_count(0)
+
+
 def test_a_city_without_targets_offers_clusters(page, server):
     do.visit(page, server, "untargeted", region=3)
     expect(page.locator("#layers button")).to_have_text(["Clusters", "Vulnerability"])

@@ -76,7 +76,9 @@ def test_the_tutorial(here):
         return re.findall(f"```{language}\n(.*?)```", page, re.DOTALL)
 
     lines = "".join(blocks("sh")).replace("\\\n", "").splitlines()
-    init, build, train, serve, *requests = (shlex.split(line)[1:] for line in lines)
+    init, build, train, evaluate, forecast, serve, *requests, rebuild, retrain, compare = (
+        shlex.split(line)[1:] for line in lines
+    )
     written, added = blocks("toml")
 
     eupas(*init)
@@ -85,18 +87,24 @@ def test_the_tutorial(here):
     (here / "city.toml").write_text(f"{spec}\n{added}")
     assert [eupas(*build)] == blocks("text")
     eupas(*train, *FEW_EPOCHS)
+    assert float(re.search(r"Forecast / recorded +(\S+)", eupas(*evaluate))[1]) < 0.8
+    assert "2021-01-01 to 2021-03-31" in eupas(*forecast)
     with servers.serve(here / serve[-1]) as server:
-        crime, brooklyn = (
-            server.http.post(urlsplit(url).path, json=json.loads(body)).json()["predictions"]
+        crime, predicted = (
+            server.http.post(urlsplit(url).path, json=json.loads(body)).json()
             for url, _, body in requests
         )
         # These include the islands, and zones with no trip.
         everywhere = server.http.post("/predict/crime", json={}).json()["predictions"]
-    assert [entry["region_id"] for entry in crime] == ["61", "161"]
+    assert [entry["region_id"] for entry in crime["sums"]] == ["61", "161"]
+    brooklyn = predicted["predictions"]
     assert brooklyn[0]["observed"] > 0 and brooklyn[1]["observed"] is None
     assert brooklyn[1]["lower"] <= brooklyn[1]["prediction"] <= brooklyn[1]["upper"]
     assert sum(entry["observed"] for entry in everywhere) == 23_567
     assert all(math.isfinite(entry["prediction"]) for entry in everywhere)
+    eupas(*rebuild)
+    eupas(*retrain, *FEW_EPOCHS)
+    assert re.search(r"Recorded in 180 months from 2006-01-01 +23,567 +23,567", eupas(*compare))
 
 
 def test_chicago_from_raw_files_to_predictions(here):

@@ -73,12 +73,8 @@ def test_a_long_enough_history_adds_its_trends(odd, tmp_path, extension):
 
 def test_a_csv_keeps_ids_and_holds_no_formula(odd, tmp_path):
     targets = {"=crime": odd.city.targets["crime"], "checkin": odd.city.targets["checkin"]}
-    export(
-        replace(odd, city=replace(odd.city, targets=targets, histories={})),
-        tmp_path / "a.csv",
-        None,
-        False,
-    )
+    city = replace(odd.city, targets=targets, histories={})
+    export(replace(odd, city=city, forecasts={}), tmp_path / "a.csv", None, False)
     with (tmp_path / "a.csv").open(newline="", encoding="utf-8") as file:
         rows = list(csv.DictReader(file))[: len(IDS)]
     assert [row["region_id"] for row in rows] == ["007", "'=1+1", SCRIPT, *IDS[3:]]

@@ -112,7 +112,8 @@ def test_noise_follows_its_share(city, predictor):
     assert float((added > 0).float().mean()) == pytest.approx(0.3 * (1 - np.exp(-1)), abs=0.02)
     kept = lost_records(scope, 0.3, generator)
     assert float(kept.sum() / scope.clean.sum()) == pytest.approx(0.7, abs=0.01)
-    assert kept.equal(kept.round()) and (kept <= scope.clean).all()
+    counted = kept[scope.record == 1]
+    assert counted.equal(counted.round()) and (kept <= scope.clean).all()
 
 
 def test_a_large_city_samples_its_phantom_pairs(checkpoint, predictor, city, monkeypatch):
