@@ -46,6 +46,7 @@ class Forecaster:
     @classmethod
     def fit(cls, panel: Panel, places: Places, horizon: int) -> Self:
         """It forecasts earlier periods of the panel from what came before each of them."""
+        panel = panel.without_outliers()
         calendar, (k, _) = CALENDARS[panel.period], panel.known.shape
         shortest, a, b, c, longest = np.geomspace(_SHORTEST_HALF_LIFE, calendar.memory, 5).tolist()
         commonest = panel.totals.sum(1).argsort(descending=True, stable=True)[:_COMMONEST]
@@ -69,6 +70,7 @@ class Forecaster:
 
     def __call__(self, panel: Panel, places: Places) -> Tensor:
         """[K, N, H], the expected counts from the period after the panel's last."""
+        panel = panel.without_outliers()
         totals = self.totals(panel)
         signals = Signals(panel, places, self.recipe, panel.cells.new_tensor([panel.length]))
         return self.shares(signals, totals.shape[1]) * totals[:, None]

@@ -9,12 +9,15 @@ import numpy as np
 import torch
 from scipy.sparse import vstack
 from torch import Tensor
+from torch.nn.functional import pad
 
 from ..arrays import Floats
 from ..data.city import City
 from ..data.history import Period
 from ..features.sparse import SparseRows
 from .calendar import CALENDARS
+
+_RECORD_TIMES, _RECORD_PLUS = 3, 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +32,7 @@ class Panel:
     known: Tensor
     """[K, N]."""
     cells: Tensor
-    """[2, E]: k N + i, in rising order, and the period."""
+    """[2, E]: k N + i and the period, in rising order."""
     values: Tensor
     """[E]."""
 
@@ -38,7 +41,8 @@ class Panel:
         """The targets' histories must share one span. Withdrawals stop at zero."""
         first = city.histories[targets[0]]
         known = np.stack([~np.isnan(city.targets[name]) for name in targets])
-        counts = vstack([city.histories[name].counts for name in targets], "csr").tocoo()
+        stacked = vstack([city.histories[name].counts for name in targets], "csr")
+        counts = stacked.sorted_indices().tocoo()
         kept = (counts.data > 0) & known.ravel()[counts.row]
         cells = np.stack([counts.row[kept], counts.col[kept]])
         return cls(
@@ -55,6 +59,29 @@ class Panel:
         """As it stood when that period began."""
         kept = self.cells[1] < origin
         return replace(self, length=origin, cells=self.cells[:, kept], values=self.values[kept])
+
+    def without_outliers(self) -> Self:
+        """Each count, cut to a few times its region's earlier record, unless the city rose too.
+
+        A batch of reports filed at one address lies far outside what the slopes were fitted on, and
+        would be forecast to go on. A rise that lasts or returns is cut only the first time.
+        """
+        values, (row, period) = self.values, self.cells
+        if not len(values):
+            return self
+        # Rows rise, so with this offset a running maximum starts afresh in each.
+        highest = (values.double() + row * (values.max().double() + 1)).cummax(0).indices
+        record = pad(values[highest[:-1]] * (row[1:] == row[:-1]), (1, 0))
+        elsewhere = self.totals[row // self.known.shape[1], period] - values
+        limit = _RECORD_TIMES * record.maximum(self.earlier_shares() * elsewhere) + _RECORD_PLUS
+        return replace(self, values=values.where(period == 0, values.minimum(limit)))
+
+    def earlier_shares(self) -> Tensor:
+        """[E]: the region's share of its target's events before each cell's period."""
+        values, totals, (row, period) = self.values, self.totals, self.cells
+        running = values.double().cumsum(0) - values
+        earlier = (running - running[torch.searchsorted(row, row)]).float()
+        return (earlier + 1) / ((totals.cumsum(1) - totals)[row // self.known.shape[1], period] + 1)
 
     @cached_property
     def totals(self) -> Tensor:

@@ -153,10 +153,7 @@ class Signals:
     def _capped(self) -> Tensor:
         """[E]: each count, cut to what is usual given the region's share of the earlier ones."""
         values, totals, (row, period) = self.panel.values, self.panel.totals, self.panel.cells
-        running = values.double().cumsum(0) - values
-        earlier = (running - running[torch.searchsorted(row, row)]).float()
-        at = row // self.places.regions, period
-        usual = (earlier + 1) / ((totals.cumsum(1) - totals)[at] + 1) * totals[at]
+        usual = self.panel.earlier_shares() * totals[row // self.places.regions, period]
         return values.minimum(usual + 0.5 + 1.2 * (usual + 1e-6).sqrt())
 
 
