@@ -26,9 +26,10 @@ def fixed_bytes(answer: bytes):
 
 def run_bare() -> None:
     app = FastAPI(openapi_url=None)
-    app.get("/embedding")(fixed_bytes(ANSWERS["embedding 0"]))
-    app.post("/one")(fixed_bytes(ANSWERS["one 0"]))
-    app.post("/all")(fixed_bytes(ANSWERS["all 0"]))
+    for key, answer in ANSWERS.items():
+        if key.endswith(" 0"):
+            method = "GET" if key == "embedding 0" else "POST"
+            app.add_api_route(f"/{key.split()[0]}", fixed_bytes(answer), methods=[method])
     uvicorn.run(app, host="127.0.0.1", port=int(PORT), access_log=False)
 
 

@@ -92,12 +92,15 @@ def peer(python: str, name: str, answers: Path) -> Iterator[str]:
             process.terminate()
 
 
-def our_requests(ids: list[str], target: str) -> dict[str, list[str]]:
-    return {
+def our_requests(ids: list[str], target: str, dated: bool) -> dict[str, list[str]]:
+    reads = {
         "embedding": [f"GET /regions/{i}/embedding " for i in ids],
         "one": [f"POST /predict/{target} {json.dumps({'region_ids': [i]})}" for i in ids],
         "all": [f"POST /predict/{target} {{}}"],
     }
+    for read in ("one", "all") if dated else ():
+        reads[f"forecast-{read}"] = [line.replace("predict", "forecast", 1) for line in reads[read]]
+    return reads
 
 
 def collect_answers(http: httpx.Client, ours: dict[str, list[str]]) -> dict[str, str]:
@@ -114,6 +117,7 @@ def compare(
     wrk: Wrk, url: str, bare: str, lit: str | None, ours: dict[str, list[str]], rounds: int
 ):
     titles = {"embedding": "Embedding", "one": "Prediction, one region", "all": "Prediction, all"}
+    titles |= {"forecast-one": "Forecast, one region", "forecast-all": "Forecast, all"}
     rows = {}
     for read, requests in ours.items():
         runs = [(url, requests), (bare, [f"{requests[0].split()[0]} /{read} "])]
@@ -165,7 +169,8 @@ def main() -> None:
         print(f"{card['city']}, {card['regions']:,} regions. Ready in {ready:.1f} s.")
 
         regions = eupas.http.get("/regions", params={"limit": MAX_CYCLED}).json()["regions"]
-        ours = our_requests([region["region_id"] for region in regions], card["targets"][0])
+        ids, target = [region["region_id"] for region in regions], card["targets"][0]
+        ours = our_requests(ids, target, target in card["histories"])
         answers, wrk = folder / "answers.json", Wrk(folder, options.seconds)
         answers.write_text(json.dumps(collect_answers(eupas.http, ours)))
         with ExitStack() as peers:

@@ -35,6 +35,11 @@ CALLS: dict[str, Callable[[Client], object]] = {
     "similar": lambda c: c.similar(17),
     "predict, one": lambda c: c.predict("crime", 17),
     "predict, all": lambda c: c.predict("crime"),
+    "forecast, one": lambda c: c.forecast("crime", 17),
+    "forecast, all": lambda c: c.forecast("crime"),
+    "history": lambda c: c.history("crime", 17),
+    "trends": lambda c: c.trends("crime"),
+    "effects": lambda c: c.effects("crime"),
     "outliers": lambda c: c.outliers("crime"),
     "scenario": lambda c: c.predict("crime", 17, SCENARIO),
     "explain": lambda c: c.explain("crime", 17),
@@ -55,6 +60,7 @@ def commands(folder: Path, regions: int, seed: int, reports: bool) -> Iterator[t
         "build": [toml, "-o", city],
         "train": [city, "-o", checkpoint],
         "evaluate": [checkpoint],
+        "forecast": [checkpoint, "--horizon", 12, "-o", folder / "forecast.csv"],
         **{
             f"export .{kind}": [checkpoint, "-o", folder / f"export.{kind}"]
             for kind in ("csv", "parquet", "geojson", "gpkg")
