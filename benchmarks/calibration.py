@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import torch
 import typer
+from scipy.sparse import csr_array
 from scipy.spatial import KDTree
 
 from benchmarks.markdown import print_table
@@ -20,6 +21,8 @@ from eupas.training.fit.trainer import train
 
 DISTRICT = 12
 """Regions in a district: one and those nearest to it."""
+AIRPORT = "76"
+"""O'Hare, among Chicago's areas."""
 
 
 def trained(city: City, seed: int = 0) -> Checkpoint:
@@ -34,6 +37,13 @@ def with_a_block_hidden(city: City) -> list[tuple[Checkpoint, np.ndarray]]:
         checkpoint = trained(replace(city, targets=shown))
         found.append((replace(checkpoint, city=city), np.flatnonzero(fold == number)))
     return found
+
+
+def with_a_busy_airport(chicago: City) -> Checkpoint:
+    """A model of Chicago with 100 times the airport's trips."""
+    airport, trips = np.arange(len(chicago)) == chicago.row(AIRPORT), chicago.trips.toarray()
+    trips[airport[:, None] | airport] *= 100
+    return trained(replace(chicago, trips=csr_array(trips)))
 
 
 def holds(checkpoint: Checkpoint, target: str, rows: np.ndarray) -> bool:
@@ -60,6 +70,15 @@ def figures(city: City) -> dict[str, list[str]]:
     return rows
 
 
+def print_airport(chicago: City) -> None:
+    found, row = with_a_busy_airport(chicago).of_target("crime"), chicago.row(AIRPORT)
+    print(
+        f"\nThe busy airport records {chicago.targets['crime'][row]:.0f} crimes, and is expected "
+        f"{found.prediction[row]:.0f} ({found.lower[row]:.0f} to {found.upper[row]:.0f}). "
+        f"Extrapolated areas: {', '.join(np.array(chicago.ids)[found.extrapolated])}."
+    )
+
+
 def main(data: Path) -> None:
     """DATA holds `benchmarks`, a mirror of the benchmark files, and `samples/nyc`."""
     cities = [fetch_city(name, str(data / "benchmarks")) for name in ("manhattan", "chicago")]
@@ -68,6 +87,7 @@ def main(data: Path) -> None:
         rows |= figures(city)
     covers = ("Regions", "Hidden regions", "Districts", "Hidden blocks")
     print_table("", ["Total over recorded", "Its interval", *covers], rows)
+    print_airport(cities[1])
 
 
 if __name__ == "__main__":

@@ -1,12 +1,9 @@
 """The default model on the real cities, for one seed. The benchmark takes five."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
-from scipy.sparse import csr_array
 
-from benchmarks.calibration import holds, with_a_block_hidden
+from benchmarks.calibration import AIRPORT, holds, with_a_block_hidden, with_a_busy_airport
 from benchmarks.embeddings import regress
 from benchmarks.real_cities import new_york
 from eupas.model.analysis.predictions import predict
@@ -102,9 +99,8 @@ def test_a_part_of_chicago_with_no_records(trained):
 
 def test_an_airport_is_flagged_and_its_interval_holds(trained):
     city = trained["chicago"].city
-    airport, trips = np.arange(len(city)) == city.row("76"), city.trips.toarray()
-    trips[airport[:, None] | airport] *= 100
-    found = train(replace(city, trips=csr_array(trips)), settings_for(), CPU).of_target("crime")
+    airport = np.arange(len(city)) == city.row(AIRPORT)
+    found = with_a_busy_airport(city).of_target("crime")
     assert found.extrapolated[airport] and found.extrapolated.mean() <= 0.1
     assert found.lower[airport] <= city.targets["crime"][airport] <= found.upper[airport]
     assert found.prediction[airport] < city.targets["crime"].max()
