@@ -4,6 +4,8 @@ The heads shrink their coefficients and share them among categories that go toge
 predicts well, but would credit a category that only keeps company with a real one.
 """
 
+from weakref import WeakKeyDictionary
+
 import numpy as np
 
 from ..arrays import Array, Floats
@@ -19,12 +21,21 @@ _LEAST_REGIONS = 8
 """That differ from a category's usual value. With fewer, its standard error cannot be trusted."""
 _MOST_CATEGORIES, _MOST_REGIONS = 300, 20_000
 _POWERS = (1.0, 0.5, 0.1)
+_FOUND: WeakKeyDictionary[Checkpoint, dict[str, Effects]] = WeakKeyDictionary()
+"""Every explanation reads them, and they take longer than the rest of it."""
 
 
 def effects(checkpoint: Checkpoint, request: EffectsRequest) -> Effects:
+    request.check(checkpoint.city)
+    found = _FOUND.setdefault(checkpoint, {})
+    if request.target not in found:
+        found[request.target] = _estimated(checkpoint, request)
+    return found[request.target]
+
+
+def _estimated(checkpoint: Checkpoint, request: EffectsRequest) -> Effects:
     from scipy.special import stdtrit
 
-    request.check(checkpoint.city)
     city, deviation = checkpoint.city, checkpoint.of_target(request.target).deviation
     y, profiles = city.targets[request.target], Profiles.of(city)
     rows = np.random.default_rng(0).permutation(np.flatnonzero(~np.isnan(y)))[:_MOST_REGIONS]

@@ -1,8 +1,10 @@
 """The stored forecasts, as answers. Nothing here loads torch."""
 
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
+from pydantic_core import to_json
 
 from ..arrays import Array, Ints
 from ..errors import EupasError
@@ -22,6 +24,14 @@ from .quantiles import count_quantiles
 
 
 def forecast(checkpoint: Checkpoint, request: ForecastRequest) -> Forecasts:
+    return Forecasts.model_validate(_forecast_fields(checkpoint, request))
+
+
+def forecast_json(checkpoint: Checkpoint, request: ForecastRequest) -> bytes:
+    return to_json(_forecast_fields(checkpoint, request))
+
+
+def _forecast_fields(checkpoint: Checkpoint, request: ForecastRequest) -> dict[str, object]:
     city, target, horizon = checkpoint.city, request.target, request.periods
     rows = request.rows(city)
     if len(rows) * horizon > MAX_FORECAST_ROWS:
@@ -29,17 +39,23 @@ def forecast(checkpoint: Checkpoint, request: ForecastRequest) -> Forecasts:
             f"An answer holds at most {MAX_FORECAST_ROWS:,} forecasts. Ask for fewer regions or "
             "periods at a time."
         )
-    ids = np.array([city.ids[row] for row in rows], dtype=object)
+    ids = [city.ids[row] for row in rows]
     each, sums = forecast_columns(checkpoint, target, rows, horizon)
-    last = {name: x[horizon - 1 :: horizon] for name, x in sums.items()}
-    return Forecasts.model_validate(
-        {
-            "target": target,
-            "forecasts": as_rows({"region_id": ids.repeat(horizon), **each}),
-            "sums": as_rows({"region_id": ids, **last}),
-            "total": total(checkpoint, target, rows, horizon),
-        }
-    )
+    periods = np.datetime_as_string(each.pop("period")[:horizon]).tolist()
+    figures = zip(*(x.astype(float).tolist() for x in each.values()), strict=True)
+    last = (x[horizon - 1 :: horizon].astype(float).tolist() for x in sums.values())
+    return {
+        "target": target,
+        "forecasts": [
+            {"prediction": p, "lower": lo, "upper": hi, "region_id": i, "period": day, "median": m}
+            for (i, day), (p, m, lo, hi) in zip(product(ids, periods), figures, strict=True)
+        ],
+        "sums": [
+            {"prediction": p, "lower": lo, "upper": hi, "region_id": i}
+            for i, p, lo, hi in zip(ids, *last, strict=True)
+        ],
+        "total": total(checkpoint, target, rows, horizon),
+    }
 
 
 def forecast_columns(

@@ -12,7 +12,7 @@ from ..analysis.model_card import model_card
 from ..analysis.predictions import outliers, predict
 from ..analysis.rates import rates
 from ..analysis.similarity import similar
-from ..forecast.answers import forecast, history
+from ..forecast.answers import forecast, forecast_json, history
 from ..forecast.trends import trends
 from ..schemas.base import Request
 from ..schemas.cities import ModelCard
@@ -190,7 +190,8 @@ FORECAST = Question(
     path="/forecast/{target}",
     body=ForecastBody,
     read=forecast,
-    quick_if=lambda city, request: len(request.region_ids or city) * request.periods <= 150,
+    read_json=forecast_json,
+    quick_if=lambda city, request: len(request.region_ids or city) * request.periods <= 400,
 )
 TRENDS = Question(
     name="list_trends",

@@ -37,6 +37,12 @@ def test_periods_add_up_to_sums_and_sums_to_the_total(checkpoint):
     assert answer.forecasts[0] == forecast(checkpoint).forecasts[9]
 
 
+def test_the_quick_json_is_the_answers(checkpoint):
+    request = ForecastRequest(target="crime", region_ids=[9, 3], horizon=3)
+    expected = answers.forecast(checkpoint, request).model_dump_json()
+    assert answers.forecast_json(checkpoint, request).decode() == expected
+
+
 def test_a_region_counts_once_and_alone_its_total_is_its_sum(checkpoint):
     answer = forecast(checkpoint, region_ids=[4, 4], horizon=6)
     assert answer.total.model_dump() == answer.sums[1].model_dump(exclude={"region_id"})

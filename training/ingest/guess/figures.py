@@ -28,9 +28,17 @@ def adds_up(column: Column) -> bool:
     return column.says(_TOTAL) or (whole and not column.says(_AVERAGE))
 
 
-def repeats(chosen: Sequence[Candidate]) -> bool:
+def repeats(sample: Sample, chosen: Sequence[Candidate]) -> bool:
     """Whether rows share their regions, as events do and a table of totals does not."""
-    found = np.column_stack([candidate.found for candidate in chosen])
+    if _any_repeat([candidate.found for candidate in chosen]):
+        return True
+    # The thinned rows of a large file that is sorted by region can each be of another.
+    by_id = all(candidate.place.id for candidate in chosen)
+    return by_id and _any_repeat([candidate.in_head(sample) for candidate in chosen])
+
+
+def _any_repeat(regions: list[Array]) -> bool:
+    found = np.column_stack(regions)
     found = found[(found >= 0).all(axis=1)]
     return len(np.unique(found, axis=0)) < 0.95 * len(found)
 

@@ -38,7 +38,7 @@ def write_trips(
     section.choose("destination", close_options(destinations), _NO_PLACE)
     ends = origins[:1] + destinations[:1]
     others = _unused(sample, ends)
-    if len(ends) == 2 and not columns.counts(others) and not repeats(ends):
+    if len(ends) == 2 and not columns.counts(others) and not repeats(sample, ends):
         numeric = columns.values(others)
         caveat = "No pair of regions repeats. Does a column hold the number of trips?"
         if len(numeric) == len(others) == 1:
@@ -55,7 +55,13 @@ def write_table(section: Section, sample: Sample, ranked: list[Candidate]) -> No
     others = write_place(section, sample, ranked)
     numeric = [c for c in columns.values(others) if not is_total(c.name)]
     named = any(c.says(hint) for c in others if len(c.values) > 1 for hint in columns.CATEGORY)
-    if len(numeric) > 1 and not named and ranked and ranked[0].place.id and not repeats(ranked[:1]):
+    if (
+        len(numeric) > 1
+        and not named
+        and ranked
+        and ranked[0].place.id
+        and not repeats(sample, ranked[:1])
+    ):
         caveat = "No region repeats, so took each column of numbers for the counts of a category."
         section.choose("categories", [Option([column.name for column in numeric], caveat=caveat)])
         return
@@ -78,7 +84,7 @@ def write_attributes(
 ) -> None:
     """`targets` are the file's columns that are targets."""
     others = write_place(section, sample, ranked)
-    keys = long_keys(sample, ranked[:1], others) if ranked and repeats(ranked[:1]) else []
+    keys = long_keys(sample, ranked[:1], others) if ranked and repeats(sample, ranked[:1]) else []
     keep_one_row(section, keys)
     figures = [c for c in columns.values(others) if c not in keys and c.name not in targets]
     if left_out := [repr(column.name) for column in others if column.name in targets]:
@@ -110,7 +116,7 @@ def _write_amounts(
     section: Section, sample: Sample, chosen: list[Candidate], others: list[Column]
 ) -> None:
     """Counting the rows of a table of figures would give every region the same."""
-    keys = long_keys(sample, chosen, others) if chosen and repeats(chosen) else []
+    keys = long_keys(sample, chosen, others) if chosen and repeats(sample, chosen) else []
     figures = [column for column in columns.values(others) if column not in keys]
     if keys and figures and not columns.counts(others):
         caveat = f"There is one row for each {keys[0].name!r}, so a column is added up."

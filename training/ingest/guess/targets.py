@@ -29,9 +29,9 @@ def write_target(
     others = write_place(section, sample, ranked)
     by_area = bool(ranked and ranked[0].names_an_area(sample))
     numeric = columns.values(others, name) if by_area else []
-    keys = long_keys(sample, ranked[:1], others) if numeric and repeats(ranked[:1]) else []
+    keys = long_keys(sample, ranked[:1], others) if numeric and repeats(sample, ranked[:1]) else []
     if figures := [column for column in numeric if column not in keys]:
-        if not repeats(ranked[:1]) and not _are_events(others):
+        if not repeats(sample, ranked[:1]) and not _are_events(others):
             _write_value(section, figures)
             return
         series = any(columns.is_date(key) for key in keys) or (period and keys)

@@ -26,7 +26,7 @@ def by_zones(
         if not found or found[0].caveat:
             continue
         # A table with one row for each tract often has a point for each too.
-        of_zones = ranked and not ranked[0].place.id and not repeats(found[:1])
+        of_zones = ranked and not ranked[0].place.id and not repeats(sample, found[:1])
         if not ranked or of_zones or ranked[0].score < 0.8 * found[0].score:
             for doubt in zones.section.doubts:
                 section.doubt(doubt.replace("[zones]", "In `zones`:", 1))
