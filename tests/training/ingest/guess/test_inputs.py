@@ -176,3 +176,13 @@ def test_dates_that_may_start_with_a_short_year_are_offered_so(town, init):
     rows = [(i, f"2{n % 2}-0{n % 7 + 1}-{n + i:02}") for i in IDS for n in range(i)]
     town.write("y.csv", lines("area,date", rows))
     assert 'format = "%y-%m-%d"' in init(targets={"y": "y.csv"})[1]
+
+
+def test_monthly_counts_sorted_by_region_in_a_large_file(town, init, monkeypatch):
+    monkeypatch.setattr("eupas.training.ingest.guess.sample._SAMPLE_ROWS", 10)
+    months = pd.date_range("2021-01-01", periods=24, freq="MS")
+    index = pd.MultiIndex.from_product([IDS, months], names=["area", "date"])
+    counts = pd.Series(np.random.default_rng(0).poisson(9, len(index)), index, name="count")
+    town.write("m.csv", counts.to_csv())
+    city = init(targets={"crime": "m.csv"}, period="month")[0]
+    assert city.histories["crime"].counts.sum() == city.targets["crime"].sum() == counts.sum()
