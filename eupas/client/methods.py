@@ -11,7 +11,7 @@ from eupas.model.questions.question import A, Question, R
 from eupas.model.schemas.cities import ModelCard
 from eupas.model.schemas.effects import Effects
 from eupas.model.schemas.explanation import Explanation
-from eupas.model.schemas.forecasts import Forecasts, RegionHistory
+from eupas.model.schemas.forecasts import ForecastBody, Forecasts, RegionHistory
 from eupas.model.schemas.land_use import LandUse
 from eupas.model.schemas.prediction import Edit, PredictBody, Predictions
 from eupas.model.schemas.rates import Rates
@@ -95,8 +95,8 @@ class QuestionMethods(ABC):
         self, target: str, region_ids: Id | Iterable[Id] | None = None, horizon: int = 1
     ) -> Forecasts:
         """Counts in the next `horizon` periods, for all regions unless some are named."""
-        ids = _listed(region_ids)
-        return self._ask_with(registry.FORECAST, target=target, region_ids=ids, horizon=horizon)
+        body = ForecastBody.model_validate({"region_ids": _listed(region_ids), "horizon": horizon})
+        return self._ask_with(registry.FORECAST, target=target, **dict(body))
 
     def history(self, target: str, region_id: Id) -> RegionHistory:
         """A region's recorded counts, with the backtest's forecasts."""

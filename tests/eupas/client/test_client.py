@@ -61,7 +61,7 @@ def test_it_covers_every_route_of_the_schema(client, server, checkpoint):
         client.explain("crime", 7).prediction == client.predict("crime", 7).predictions[0].baseline
     )
     assert client.effects("checkin").effects[0].direction == "up"
-    assert client.forecast("crime", 7, horizon=2).total.prediction > 0
+    assert len(client.forecast("crime", np.array([7, 9]), horizon=2).forecasts) == 4
     assert len(client.history("crime", 7).history) == client.model().histories["crime"].periods
     assert client.trends("crime").window == 12
     assert len(client.rates("crime", "population").regions) == 60
