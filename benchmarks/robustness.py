@@ -32,7 +32,7 @@ from eupas.training.fit.trainer import train
 PAPER = "eupas-paper"
 LABELS = [
     "eupas",
-    *(f"eupas, defence={defence}" for defence in (0, 0.03, 0.1)),
+    *(f"eupas, defence={defence}" for defence in (0, 0.1)),
     PAPER,
     *(f"{PAPER}-no-{module}" for module in ABLATIONS),
     "mvure",
