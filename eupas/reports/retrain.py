@@ -58,11 +58,11 @@ def _cells(target: TargetEvaluation) -> dict[str, str]:
         "Held-out coverage": f"{target.coverage:.0%}",
     }
     if backtest := target.backtest:
-        model, plain = backtest.model, backtest.last_year_mean
+        model = backtest.model
         cells |= {
             "Backtest from": str(backtest.origins[0]),
             "Backtest deviance": figure(model.deviance),
-            "Gain on last year's mean": f"{1 - model.deviance / max(plain.deviance, 1e-12):.1%}",
+            "Gain on last year's mean": f"{model.gain_on(backtest.last_year_mean):.1%}",
             "Backtest MAE": figure(model.mae),
             "Backtest coverage": f"{model.coverage:.0%}",
         }

@@ -31,6 +31,10 @@ class ForecastScores(Message):
     """Forecast over recorded events. Null, as `top` is empty, if none were recorded."""
     top: list[TopArea]
 
+    def gain_on(self, other: "ForecastScores") -> float:
+        """The share of the other's deviance that this saves."""
+        return 1 - self.deviance / max(other.deviance, 1e-12)
+
 
 class Backtest(Message):
     """At each origin, everything was fitted afresh on the periods before it."""

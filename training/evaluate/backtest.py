@@ -6,6 +6,7 @@ from eupas.model.arrays import Array, Floats
 from eupas.model.data.city import City
 from eupas.model.data.forecasts import CountForecast
 from eupas.model.forecast.calendar import CALENDARS, backtest_origins
+from eupas.model.forecast.plain import plain_forecasts
 from eupas.model.schemas.backtest import Backtest, ForecastScores, TopArea
 
 AREA_SHARES = (0.01, 0.05)
@@ -19,17 +20,15 @@ def backtest(city: City, target: str, forecasts: CountForecast) -> Backtest:
     year = CALENDARS[history.period].year
     start = max(origins[0] - year, 0)
     counts = history.counts[:, start:].toarray().clip(0)
-    y, at = counts[:, origins[0] - start :], np.subtract(origins, start)
-    means = np.column_stack([counts[:, max(t - year, 0) : t].mean(1) for t in at]).repeat(window, 1)
-
-    def plain(values: Floats) -> ForecastScores:
-        return forecast_scores(city, target, y, values, window)
-
-    model, mean = forecast_scores(city, target, y, forecasts, window), plain(means)
-    same = plain(counts[:, : y.shape[1]]) if origins[0] >= year else None
+    first = origins[0] - start
+    y, own_origins = counts[:, first:], range(first, counts.shape[1], window)
+    means, last_year = plain_forecasts(counts, own_origins, year)
+    model = forecast_scores(city, target, y, forecasts, window)
+    mean = forecast_scores(city, target, y, means, window)
+    same = None if last_year is None else forecast_scores(city, target, y, last_year, window)
     rivals = {"last year's mean": mean, "the same period last year": same}
     better = [name for name, s in rivals.items() if s and s.deviance <= model.deviance]
-    gain = 1 - model.deviance / max(mean.deviance, 1e-12)
+    gain = model.gain_on(mean)
     summary = f"The model beats the plain methods: {gain:.1%} less deviance than last year's mean."
     if better:
         summary = f"The model does not beat {' or '.join(better)} here. Use it with caution."
