@@ -2,19 +2,21 @@
 
 from fastapi import Depends, FastAPI
 from fastapi.middleware import Middleware
-from fastapi.middleware.gzip import GZipMiddleware
 from fastapi.security import HTTPBearer
 from fastapi_offline import FastAPIOffline
+from starlette.types import ASGIApp
 
 from eupas.model.questions.registry import QUESTIONS
 
 from . import problems
 from .metrics import Metrics
-from .middleware.body import JsonBody
+from .middleware.framework import Framework
 from .middleware.guard import Guard
 from .middleware.observe import Observe
 from .middleware.response_cache import ResponseCache
-from .routes import cities, jobs, operations, page, questions
+from .routes import cities, jobs, operations, page
+from .routes.documentation import document
+from .routes.questions import QuestionRoutes
 from .service import Service
 from .version import VERSION
 
@@ -29,6 +31,12 @@ poll. `X-Checkpoint` names the checkpoint that answered. Errors are RFC 9457 pro
 def create_app(service: Service) -> FastAPI:
     """The application speaks HTTP only: run it without lifespan events or WebSockets."""
     settings, metrics = service.settings, Metrics(service)
+
+    def steps(app: ASGIApp) -> ASGIApp:
+        routes = QuestionRoutes(Framework(app), service, QUESTIONS.values())
+        cache = ResponseCache(routes, service.catalog, settings.cache_bytes)
+        return Observe(Guard(cache, settings), metrics)
+
     app = FastAPIOffline(
         title="EUPAS",
         version=VERSION,
@@ -41,21 +49,14 @@ def create_app(service: Service) -> FastAPI:
         redirect_slashes=False,
         telemetry={"tracing": False, "metrics": False, "logs": False},
         responses=problems.DOCUMENTED,
-        middleware=[
-            Middleware(Observe, metrics),
-            Middleware(Guard, settings),
-            Middleware(JsonBody),
-            Middleware(ResponseCache, service.catalog, settings.cache_bytes),
-            Middleware(GZipMiddleware, minimum_size=4_096, compresslevel=4),
-        ],
+        middleware=[Middleware(steps)],
     )
     app.state.service, app.state.metrics = service, metrics
     problems.install(app)
     # Guard checks the key. This only gives /docs its Authorize button.
     keyed = [Depends(HTTPBearer(auto_error=False))] if settings.api_key else []
-    # Directly on the app, since matching through an included router slows every first-time read.
     for question in QUESTIONS.values():
-        questions.add_route(app, question, keyed)
+        document(app, question, keyed)
     for routes in (cities, jobs, operations):
         app.include_router(routes.router, dependencies=keyed)
     app.include_router(page.router)

@@ -17,6 +17,7 @@ from eupas.model.errors import EupasError
 
 from . import logs
 from .api import create_app
+from .connections import ImpatientProtocol
 from .jobs.records import KINDS
 from .service import Service, open_service
 from .settings import MAX_WAIT_SECONDS, ServiceSettings, is_loopback
@@ -46,6 +47,7 @@ def run_api(
     ):
         config = uvicorn.Config(
             create_app(service),
+            http=ImpatientProtocol,
             lifespan="off",
             ws="none",
             log_config=None,

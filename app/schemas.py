@@ -12,7 +12,7 @@ from eupas.model.errors import EupasError, NotFoundError
 from eupas.model.questions.registry import QUESTIONS
 from eupas.model.schemas.base import Message
 
-from .errors import ServiceError
+from .errors import InvalidError, ServiceError
 
 Status = Literal["queued", "running", "done", "failed", "cancelled"]
 
@@ -43,6 +43,9 @@ class Problem(Message):
 
     @classmethod
     def from_error(cls, error: EupasError) -> Self:
+        if isinstance(error, InvalidError):
+            faults = [FieldFault(field=field, message=text) for field, text in error.faults]
+            return cls.of(error.status, str(error), faults)
         if isinstance(error, ServiceError):
             return cls.of(error.status, str(error))
         return cls.of(404 if isinstance(error, NotFoundError) else 422, str(error))

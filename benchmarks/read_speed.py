@@ -1,7 +1,8 @@
 """Reads over HTTP, beside a bare FastAPI route and LitServe, under wrk on loopback.
 
 EUPAS runs with its defaults: metrics on, and a log line for each request. The peers log nothing
-and return bytes encoded beforehand. Requests cycle through the regions.
+and return bytes encoded beforehand. First-time reads ask a server that has just become ready for
+each region of a large city once. Repeated reads cycle through the regions of a small one.
 """
 
 import argparse
@@ -10,33 +11,47 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import httpx
 
 from benchmarks import commands
 from benchmarks.markdown import print_table
+from eupas.model.storage.checkpoint import load_checkpoint
 from tests import servers
 
 CONNECTIONS = 16
 MAX_CYCLED = 1_000
+TITLES = {
+    "embedding": "Embedding",
+    "one": "Prediction, one region",
+    "all": "Prediction, all",
+    "forecast-one": "Forecast, one region",
+    "forecast-all": "Forecast, all",
+}
 LUA = """
-local requests, n = {}, 0
+local ffi = require("ffi")
+ffi.cdef("int kill(int, int); int getpid(void);")
+local requests, n, once = {}, 0, false
 function init(args)
   for line in io.lines(args[1]) do
-    requests[#requests + 1] = {line:match("(%u+) (%S+) (.*)")}
+    local method, path, body = line:match("(%u+) (%S+) (.*)")
+    local headers = {["Content-Type"] = "application/json"}
+    requests[#requests + 1] = wrk.format(method, path, headers, body ~= "" and body or nil)
   end
+  once = args[2] == "once"
 end
 function request()
   n = n + 1
-  local method, path, body = unpack(requests[n % #requests + 1])
-  path = path:gsub("UNIQUE", n)
-  local headers = {["Content-Type"] = "application/json"}
-  return wrk.format(method, path, headers, body ~= "" and body or nil)
+  if once and n == #requests then
+    wrk.thread:stop()
+    ffi.C.kill(ffi.C.getpid(), 2)  -- Or wrk would sit out its duration.
+  end
+  return requests[(n - 1) % #requests + 1]
 end
 function done(summary, latency)
   local e = summary.errors
@@ -51,13 +66,14 @@ class Wrk:
     folder: Path
     seconds: int
 
-    def run(self, url: str, requests: list[str]) -> tuple[float, float]:
+    def run(self, url: str, requests: list[str], once: bool = False) -> tuple[float, float]:
         """Requests a second and the p99 in ms. Each request is a line `METHOD PATH BODY`."""
         script, lines = self.folder / "cycle.lua", self.folder / "requests"
         script.write_text(LUA)
-        lines.write_text("\n".join(requests).replace("UNIQUE", f"{time.time_ns()}-UNIQUE"))
-        options = ["-t1", f"-c{CONNECTIONS}", f"-d{self.seconds}s", "-s", script]
-        output = subprocess.check_output(["wrk", *options, url, "--", lines], text=True)
+        lines.write_text("\n".join(requests))
+        options = ["-t1", f"-c{CONNECTIONS}", f"-d{600 if once else self.seconds}s", "-s", script]
+        command = ["wrk", *options, url, "--", lines, "once" if once else "cycle"]
+        output = subprocess.check_output(command, text=True)
         rate, p99, errors = map(float, output.splitlines()[-1].split())
         if errors:
             raise SystemExit(f"{errors:.0f} requests to {url} failed:\n{output}")
@@ -92,7 +108,7 @@ def peer(python: str, name: str, answers: Path) -> Iterator[str]:
             process.terminate()
 
 
-def our_requests(ids: list[str], target: str, dated: bool) -> dict[str, list[str]]:
+def our_requests(ids: Sequence[str], target: str, dated: bool) -> dict[str, list[str]]:
     reads = {
         "embedding": [f"GET /regions/{i}/embedding " for i in ids],
         "one": [f"POST /predict/{target} {json.dumps({'region_ids': [i]})}" for i in ids],
@@ -114,25 +130,44 @@ def collect_answers(http: httpx.Client, ours: dict[str, list[str]]) -> dict[str,
 
 
 def compare(
-    wrk: Wrk, url: str, bare: str, lit: str | None, ours: dict[str, list[str]], rounds: int
-):
-    titles = {"embedding": "Embedding", "one": "Prediction, one region", "all": "Prediction, all"}
-    titles |= {"forecast-one": "Forecast, one region", "forecast-all": "Forecast, all"}
+    title: str,
+    wrk: Wrk,
+    measure: Callable[[list[str]], float],
+    peers: dict[str, str],
+    ours: dict[str, list[str]],
+    options: argparse.Namespace,
+) -> None:
+    """`measure` gives our rate on some requests. The peers run in turn with it."""
     rows = {}
     for read, requests in ours.items():
-        runs = [(url, requests), (bare, [f"{requests[0].split()[0]} /{read} "])]
-        if lit:
-            keys = range(len(requests))
-            runs.append((lit, [f'POST /predict {{"key": "{read} {n}"}}' for n in keys]))
-        rates = [[wrk.run(*run)[0] for run in runs] for _ in range(rounds)]
-        eupas, *peers = map(statistics.median, zip(*rates, strict=True))
-        cells = [cell for rate in peers for cell in (f"{rate:,.0f}", f"{eupas / rate:.2f}")]
-        # A query that was never sent before misses the cache of reads.
-        unique = ["{} {}?n=UNIQUE {}".format(*line.split(" ", 2)) for line in requests]
-        uncached = wrk.run(url, unique)[0]
-        rows[titles[read]] = [f"{eupas:,.0f}", *cells, f"{uncached:,.0f}"]
-    others = ["Bare route", "Ratio", *(["LitServe", "Ratio"] if lit else [])]
-    print_table("Requests a second", ["EUPAS", *others, "EUPAS, uncached"], rows)
+        keys = range(min(len(requests), options.regions, MAX_CYCLED))
+        theirs = {
+            "Bare route": [f"{requests[0].split()[0]} /{read} "],
+            "LitServe": [f'POST /predict {{"key": "{read} {n}"}}' for n in keys],
+        }
+        rates = [
+            [measure(requests), *(wrk.run(url, theirs[name])[0] for name, url in peers.items())]
+            for _ in range(options.rounds)
+        ]
+        eupas, *others = map(statistics.median, zip(*rates, strict=True))
+        cells = [cell for rate in others for cell in (f"{rate:,.0f}", f"{eupas / rate:.2f}")]
+        rows[TITLES[read]] = [f"{eupas:,.0f}", *cells]
+    print_table(title, ["EUPAS", *(cell for name in peers for cell in (name, "Ratio"))], rows)
+
+
+def first_time_rate(wrk: Wrk, checkpoint: Path, requests: list[str]) -> float:
+    with servers.serve(checkpoint.absolute()) as eupas:
+        eupas.http.get("/readyz").raise_for_status()
+        rate = wrk.run(eupas.url, requests, once=True)[0]
+        if 'result="hit"' in eupas.http.get("/metrics").text:
+            raise SystemExit("A request was repeated.")
+    return rate
+
+
+def reads_of(checkpoint: Path, regions: int) -> dict[str, list[str]]:
+    city = load_checkpoint(checkpoint).city
+    target = next(iter(city.targets))
+    return our_requests(city.ids[:regions], target, target in city.histories)
 
 
 def under_attack(wrk: Wrk, eupas: servers.Process, ours: dict[str, list[str]]) -> None:
@@ -152,32 +187,36 @@ def under_attack(wrk: Wrk, eupas: servers.Process, ours: dict[str, list[str]]) -
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--regions", type=int, default=180, help="of the generated city")
-    parser.add_argument("--checkpoint", type=Path, help="serve this instead")
+    parser.add_argument("--regions", type=int, default=180, help="of the small generated city")
+    parser.add_argument("--large", type=int, default=20_000, help="regions, each read once")
+    parser.add_argument("--checkpoint", type=Path, help="serve this as the large city")
     parser.add_argument("--litserve", metavar="PYTHON", help="an interpreter that has LitServe")
     parser.add_argument("--seconds", type=int, default=2, help="of each wrk run")
     parser.add_argument("--rounds", type=int, default=3, help="the median is reported")
     options = parser.parse_args()
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        checkpoint = options.checkpoint or generated_checkpoint(folder, options.regions)
-        start = time.perf_counter()
-        eupas = stack.enter_context(servers.serve(checkpoint.absolute()))
-        eupas.http.get("/readyz").raise_for_status()
-        ready = time.perf_counter() - start
-        card = eupas.http.get("/model").json()
-        print(f"{card['city']}, {card['regions']:,} regions. Ready in {ready:.1f} s.")
-
-        regions = eupas.http.get("/regions", params={"limit": MAX_CYCLED}).json()["regions"]
-        ids, target = [region["region_id"] for region in regions], card["targets"][0]
-        ours = our_requests(ids, target, target in card["histories"])
+        small = generated_checkpoint(folder / "small", options.regions)
+        large = options.checkpoint or generated_checkpoint(folder / "large", options.large)
+        eupas = stack.enter_context(servers.serve(small))
+        ours = reads_of(small, MAX_CYCLED)
         answers, wrk = folder / "answers.json", Wrk(folder, options.seconds)
         answers.write_text(json.dumps(collect_answers(eupas.http, ours)))
-        with ExitStack() as peers:
-            bare = peers.enter_context(peer(sys.executable, "bare", answers))
-            python = options.litserve
-            lit = python and peers.enter_context(peer(python, "litserve", answers))
-            compare(wrk, eupas.url, bare, lit, ours, options.rounds)
+        with ExitStack() as running:
+            peers = {"Bare route": running.enter_context(peer(sys.executable, "bare", answers))}
+            if python := options.litserve:
+                peers["LitServe"] = running.enter_context(peer(python, "litserve", answers))
+            each = {k: v for k, v in reads_of(large, options.large).items() if len(v) > 1}
+            first = partial(first_time_rate, wrk, large)
+            compare("First-time reads a second", wrk, first, peers, each, options)
+            compare(
+                "Repeated reads a second",
+                wrk,
+                lambda requests: wrk.run(eupas.url, requests)[0],
+                peers,
+                ours,
+                options,
+            )
         under_attack(wrk, eupas, ours)
 
 

@@ -1,4 +1,5 @@
-"""The size of a city. It imports nothing, so that `eupas --help` can state it."""
+"""The size of a city and of its names. It imports nothing, so that `eupas --help` can state it."""
 
 MIN_REGIONS = 10
 MAX_REGIONS = 250_000
+MAX_NAME_CHARACTERS = 1_000

@@ -1,1 +1,1 @@
-"""What every request passes through, as plain ASGI."""
+"""What every request passes through, in the order that `eupas.app.api` gives."""

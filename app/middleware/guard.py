@@ -3,10 +3,10 @@
 import hashlib
 import hmac
 import re
-
-from starlette.types import ASGIApp, Receive, Scope, Send
+from functools import lru_cache
 
 from .. import problems
+from ..messages import Call, Handler, Headers, Reply
 from ..schemas import Problem
 from ..settings import ServiceSettings, is_loopback
 
@@ -28,20 +28,22 @@ _NO_KEY = Problem.of(
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, settings: ServiceSettings) -> None:
-        self.app = app
+    def __init__(self, handle: Handler, settings: ServiceSettings) -> None:
+        self._handle = handle
         self._local = is_loopback(settings.host)
         self._hosts = {"127.0.0.1", *settings.allowed_hosts}
+        self._knows = lru_cache(maxsize=16)(self._is_known)
         key = settings.api_key
         self._key = _fingerprint(key.get_secret_value().encode()) if key else None
 
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        problem = self._refusal(scope)
-        challenge = {"WWW-Authenticate": "Bearer"} if problem is _NO_KEY else None
-        await (problems.respond(problem, challenge) if problem else self.app)(scope, receive, send)
+    async def __call__(self, call: Call) -> Reply:
+        if problem := self._refusal(call):
+            challenge = {b"www-authenticate": b"Bearer"} if problem is _NO_KEY else None
+            return problems.reply(problem, challenge)
+        return await self._handle(call)
 
-    def _refusal(self, scope: Scope) -> Problem | None:
-        headers = dict(scope["headers"])
+    def _refusal(self, call: Call) -> Problem | None:
+        scope, headers = call.scope, call.headers
         if self._local and not self._knows(headers.get(b"host", b"")):
             return _FOREIGN_HOST
         if scope["path"] in PUBLIC_PATHS or scope["path"].startswith(PUBLIC_FOLDERS):
@@ -52,13 +54,13 @@ class Guard:
             return _NO_KEY
         return None
 
-    def _knows(self, host_header: bytes) -> bool:
+    def _is_known(self, host_header: bytes) -> bool:
         match = _HOST.fullmatch(host_header.lower())
         host = (match[1] or match[2]).decode() if match else ""
         return host in self._hosts or is_loopback(host)
 
 
-def _is_cross_site(method: str, headers: dict[bytes, bytes]) -> bool:
+def _is_cross_site(method: str, headers: Headers) -> bool:
     if method == "GET" and headers.get(b"sec-fetch-dest") == b"document":
         return False  # A person followed a link.
     if headers.get(b"sec-fetch-site") in (b"cross-site", b"same-site"):
@@ -67,7 +69,7 @@ def _is_cross_site(method: str, headers: dict[bytes, bytes]) -> bool:
     return origin is not None and origin.partition(b"://")[2] != headers[b"host"]
 
 
-def _key_in(headers: dict[bytes, bytes]) -> bytes:
+def _key_in(headers: Headers) -> bytes:
     scheme, _, token = headers.get(b"authorization", b"").partition(b" ")
     return token.strip() if scheme.lower() == b"bearer" else headers.get(b"x-api-key", b"")
 

@@ -1,53 +1,66 @@
-"""A request id, a log line and a latency sample for each request."""
+"""The outermost step: it sends the reply, with a request id, a log line and a latency sample."""
 
 import logging
-import os
 import re
 from dataclasses import dataclass
+from random import getrandbits
 from time import perf_counter
 
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.requests import ClientDisconnect
+from starlette.types import Receive, Scope, Send
+
+from eupas.model.errors import EupasError
 
 from .. import logs, problems
+from ..messages import Call, Handler, Reply
 from ..metrics import Metrics
 from ..schemas import Problem
 
 log = logging.getLogger(__name__)
 
 _USABLE_ID = re.compile(rb"[\w.:-]{1,64}")
+_UNANSWERED = Reply(499, {}, b"")
+"""The customary status of a client that left."""
 
 
 @dataclass(frozen=True)
 class Observe:
-    app: ASGIApp
+    handle: Handler
     metrics: Metrics
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        start = perf_counter()
-        given = dict(scope["headers"]).get(b"x-request-id", b"")
-        request_id = given.decode() if _USABLE_ID.fullmatch(given) else os.urandom(8).hex()
-        logs.request_id.set(request_id)
-        added = [(b"x-request-id", request_id.encode()), (b"x-content-type-options", b"nosniff")]
-        status, cache = 499, None  # The customary status of a client that left unanswered.
-
-        async def send_marked(message: Message) -> None:
-            nonlocal status, cache
-            if message["type"] == "http.response.start":
-                status, cache = message["status"], dict(message["headers"]).get(b"x-cache")
-                message = {**message, "headers": [*message["headers"], *added]}
-            await send(message)
-
+        start, call = perf_counter(), Call(scope, receive, dict(scope["headers"]))
+        given = call.headers.get(b"x-request-id")
+        request_id = given if given and _USABLE_ID.fullmatch(given) else b"%016x" % getrandbits(64)
+        logs.request_id.set(request_id.decode())
         try:
-            await self.app(scope, receive, send_marked)
-        except Exception:
-            log.exception("The request met a bug.")
-            detail = f"The service met a bug. Its log has the cause, under request {request_id}."
-            await problems.respond(Problem.of(500, detail))(scope, receive, send_marked)
+            reply = await self.handle(call)
+        except ClientDisconnect:
+            reply = _UNANSWERED
+        except Exception as error:
+            reply = problems.reply(_problem(error))
+        status = reply.status
+        headers = [
+            *reply.headers.items(),
+            (b"x-request-id", request_id),
+            (b"x-content-type-options", b"nosniff"),
+        ]
+        if status != 304:
+            headers.append((b"content-length", b"%d" % len(reply.body)))
+        await send({"type": "http.response.start", "status": status, "headers": headers})
+        await send({"type": "http.response.body", "body": reply.body})
 
         seconds = perf_counter() - start
-        # Labels come from the route's pattern, since a client can invent any number of paths.
-        route = getattr(scope.get("route"), "path_format", "other")
-        self.metrics.count_request(route, status, cache, seconds)
+        self.metrics.count_request(call.route, status, reply.headers.get(b"x-cache"), seconds)
         # The query is left out, in case a client puts a credential there.
-        fields = {"method": scope["method"], "path": scope["path"], "status": status}
-        log.info("request", extra={"fields": {**fields, "ms": round(seconds * 1e3, 2)}})
+        ms = round(seconds * 1e3, 2)
+        fields = {"method": scope["method"], "path": scope["path"], "status": status, "ms": ms}
+        logs.info(log, "request", fields)
+
+
+def _problem(error: Exception) -> Problem:
+    if isinstance(error, EupasError):
+        return Problem.from_error(error)
+    log.error("The request met a bug.", exc_info=error)
+    cause = f"Its log has the cause, under request {logs.request_id.get()}."
+    return Problem.of(500, f"The service met a bug. {cause}")

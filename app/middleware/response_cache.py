@@ -1,89 +1,65 @@
-"""Repeated reads, answered with the bytes sent last time, and conditional requests.
+"""Repeated reads, answered with the bytes sent last time, and conditional requests."""
 
-Routing and validation cost several times what sending an answer does, so a read that depends
-only on its request and the checkpoints goes through FastAPI once.
-"""
+import asyncio
+import gzip
+from dataclasses import replace
 
-from dataclasses import dataclass
-from typing import Any
-
-from cachetools import LRUCache
-from starlette.responses import Response
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from cachetools import FIFOCache
 
 from ..catalog import Catalog
-from .body import BODY
+from ..messages import Call, Handler, Reply
+from .body import read_body
 
-_CACHEABLE = "eupas.cacheable"
-_OVERHEAD_BYTES = 2_000
-
-
-class CacheableResponse(Response):
-    """An answer that holds as long as the checkpoint in its X-Checkpoint header is served."""
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        scope[_CACHEABLE] = self.headers["X-Checkpoint"]
-        await super().__call__(scope, receive, send)
-
-
-@dataclass(frozen=True, slots=True)
-class _StoredResponse:
-    route: object
-    status: int
-    headers: list[tuple[bytes, bytes]]
-    body: bytes
-
-    def as_hit(self) -> "_StoredResponse":
-        headers = [(k, b"hit" if k == b"x-cache" else v) for k, v in self.headers]
-        return _StoredResponse(self.route, self.status, headers, self.body)
-
-    def not_modified_if(self, tags: bytes) -> "_StoredResponse":
-        """304 if `tags`, an If-None-Match header, names this response."""
-        etag = dict(self.headers).get(b"etag", b"").removeprefix(b"W/")
-        if self.status != 200 or not etag or (etag not in tags and tags != b"*"):
-            return self
-        headers = [(k, v) for k, v in self.headers if not k.startswith(b"content-")]
-        return _StoredResponse(self.route, 304, headers, b"")
+_OVERHEAD_BYTES = 1_000
+_GZIP_BYTES = 4_096
+_THREAD_BYTES = 65_536
+"""Compressing more than this would hold up other reads."""
 
 
 class ResponseCache:
-    def __init__(self, app: ASGIApp, catalog: Catalog, max_bytes: int) -> None:
-        self.app = app
-        self._catalog = catalog
-        self._responses: LRUCache[Any, tuple[_StoredResponse, int]] = LRUCache(
-            max_bytes, lambda cached: cached[1]
+    def __init__(self, handle: Handler, catalog: Catalog, max_bytes: int) -> None:
+        self._handle, self._catalog, self._max_bytes = handle, catalog, max_bytes
+        self._replies: FIFOCache[object, tuple[Reply, str, int]] = FIFOCache(
+            max_bytes, lambda cached: cached[2]
         )
 
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        headers = dict(scope["headers"])
-        asked = (scope["method"], scope["path"], scope["query_string"], scope.get(BODY, b""))
-        digests = self._catalog.digests
-        key = (asked, b"gzip" in headers.get(b"accept-encoding", b""), digests)
-        if cached := self._responses.get(key):
-            response = cached[0]
+    async def __call__(self, call: Call) -> Reply:
+        scope, digests = call.scope, self._catalog.digests
+        method, path, query = scope["method"], scope["raw_path"], scope["query_string"]
+        if method == "POST":
+            call.body = await read_body(call)
+        zipped = b"gzip" in call.headers.get(b"accept-encoding", b"")
+        key = (method, path, query, call.body, zipped, digests)
+        if cached := self._replies.get(key):
+            reply, call.route, _ = cached
         else:
-            # FastAPI routes no HEAD, and the server leaves the body out by itself.
-            routed = {**scope, "method": "GET"} if scope["method"] == "HEAD" else scope
-            response = await self._record(routed, receive)
-            size = _OVERHEAD_BYTES + len(response.body) + sum(map(len, asked))
+            reply = await self._handle(call)
+            if len(reply.body) >= _GZIP_BYTES:
+                reply = await _negotiated(reply, zipped)
+            size = _OVERHEAD_BYTES + len(reply.body) + len(path) + len(query) + len(call.body)
             # After a reload in mid-request the answer is the new checkpoint's, and the key the old.
-            if routed.get(_CACHEABLE) in digests and size <= self._responses.maxsize:
-                self._responses[key] = response.as_hit(), size
-        scope["route"] = response.route
-        if b"if-none-match" in headers and scope["method"] in ("GET", "HEAD"):
-            response = response.not_modified_if(headers[b"if-none-match"])
-        await send(
-            {"type": "http.response.start", "status": response.status, "headers": response.headers}
-        )
-        await send({"type": "http.response.body", "body": response.body})
+            current = reply.lasting and reply.headers[b"x-checkpoint"].decode() in digests
+            if current and size <= self._max_bytes:
+                hit = Reply(reply.status, {**reply.headers, b"x-cache": b"hit"}, reply.body)
+                self._replies[key] = hit, call.route, size
+        if b"if-none-match" in call.headers and method in ("GET", "HEAD"):
+            return _not_modified_if(reply, call.headers[b"if-none-match"])
+        return reply
 
-    async def _record(self, scope: Scope, receive: Receive) -> _StoredResponse:
-        messages: list[Message] = []
 
-        async def collect(message: Message) -> None:
-            messages.append(message)
+async def _negotiated(reply: Reply, zipped: bool) -> Reply:
+    headers, body = {**reply.headers, b"vary": b"Accept-Encoding"}, reply.body
+    if zipped and reply.status != 206:
+        headers[b"content-encoding"] = b"gzip"
+        small = len(body) < _THREAD_BYTES
+        body = gzip.compress(body, 4) if small else await asyncio.to_thread(gzip.compress, body, 1)
+    return replace(reply, headers=headers, body=body)
 
-        await self.app(scope, receive, collect)
-        start, *parts = messages
-        body = b"".join(part.get("body", b"") for part in parts)
-        return _StoredResponse(scope.get("route"), start["status"], start["headers"], body)
+
+def _not_modified_if(reply: Reply, tags: bytes) -> Reply:
+    """304 if `tags`, an If-None-Match header, names this reply."""
+    etag = reply.headers.get(b"etag", b"").removeprefix(b"W/")
+    if reply.status != 200 or not etag or (etag not in tags and tags != b"*"):
+        return reply
+    headers = {k: v for k, v in reply.headers.items() if not k.startswith(b"content-")}
+    return Reply(304, headers, b"")

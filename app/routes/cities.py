@@ -6,8 +6,9 @@ from eupas.model.analysis.model_card import summary
 from eupas.model.schemas.cities import Cities
 
 from .context import JSON, CurrentService, validators
+from .parameters import takes
 
-router = APIRouter(tags=["Model"])
+router = APIRouter(tags=["Model"], dependencies=[takes()])
 
 
 @router.get("/cities", response_model=Cities)

@@ -1,94 +1,91 @@
-"""A route for each question, made from its entry in the list."""
+"""A route for each question, made from its entry in the list.
 
-from collections.abc import Iterator, Sequence
-from inspect import Parameter, Signature
-from typing import Annotated, Any
+They are matched and parsed here, since FastAPI takes several times as long to do that as a read
+takes to answer. It also matches decoded paths, in which an id's slash looks like any other.
+"""
 
-from fastapi import FastAPI, Path, Query, Response
-from fastapi.concurrency import run_in_threadpool
-from fastapi.exceptions import RequestValidationError
-from fastapi.params import Depends
-from fastapi.responses import JSONResponse
-from pydantic import ValidationError
+import asyncio
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
+from urllib.parse import unquote
 
-from eupas.model.questions.question import A, Question, R
-from eupas.model.schemas.base import Message, Name
+from eupas.model.questions.question import A, Question, R, answer
+from eupas.model.schemas.cities import ModelCard
+from eupas.model.storage.checkpoint import Checkpoint
 
-from ..schemas import JobStatus
-from .context import Selected, Selection, Wait
-
-_ACCEPTED: dict[int | str, dict[str, Any]] = {
-    202: {"model": JobStatus, "description": "Still computing. Poll the `Location`."}
-}
-_IN_PATH = {
-    "region_id": Annotated[Name, Path(description="A region's id.", examples=["17"])],
-    "target": Annotated[
-        Name, Path(description="Any target of the city.", examples=["crime", "checkin"])
-    ],
-}
+from .. import problems
+from ..messages import JSON, Call, Handler, Headers, Reply
+from ..service import Service
+from ..version import CODE_VERSION
+from .context import validators
+from .parameters import parse
 
 
-def add_route(app: FastAPI, question: Question[R, A], dependencies: Sequence[Depends] = ()) -> None:
-    async def endpoint(
-        selected: Selection, body: Message | None = None, wait: float | None = None, **fields: Any
-    ) -> Response:
-        request = _request(question, body, fields)
-        if question.is_job(request):
-            return await selected.compute(question, request, wait)
-        if question.quick_if(selected.checkpoint.city, request):
-            return selected.read(question, request)
-        return await run_in_threadpool(selected.read, question, request)
+class QuestionRoutes:
+    def __init__(
+        self, otherwise: Handler, service: Service, questions: Iterable[Question[Any, Any]]
+    ) -> None:
+        self._otherwise, self._service = otherwise, service
+        self._routes: dict[str, list[tuple[re.Pattern[str], Question[Any, Any]]]] = {}
+        for question in questions:
+            # A slash that is not percent-encoded may still be part of an id or a target.
+            pattern = re.sub(r"\\{(\w+)\\}", r"(?P<\1>.*)", re.escape(question.path))
+            self._routes.setdefault(question.method, []).append((re.compile(pattern), question))
+        self._routes["HEAD"] = self._routes["GET"]
 
-    class Documented(JSONResponse):
-        """It only names the media type in the OpenAPI schema."""
+    async def __call__(self, call: Call) -> Reply:
+        scope = call.scope
+        path = scope["raw_path"].decode()
+        for pattern, question in self._routes.get(scope["method"], ()):
+            if match := pattern.fullmatch(path):
+                call.route = question.path
+                in_path = {name: unquote(text) for name, text in match.groupdict().items()}
+                request, options = parse(question, in_path, scope["query_string"], call.body)
+                name, checkpoint = self._service.catalog.select(options.city)
+                if question.is_job(request):
+                    return await self._compute(checkpoint, question, request, options.wait)
+                if question.quick_if(checkpoint.city, request):
+                    return _read(name, checkpoint, question, request)
+                return await asyncio.to_thread(_read, name, checkpoint, question, request)
+        return await self._otherwise(call)
 
-        media_type = question.media_type
-
-    # FastAPI takes a route's parameters, their checks and their schema from its signature.
-    endpoint.__signature__ = Signature(list(_parameters(question)))  # type: ignore[attr-defined]
-    app.add_api_route(
-        question.path.replace("}", ":path}"),  # An id or a target may hold a slash.
-        endpoint,
-        methods=[question.method],
-        name=question.name,
-        dependencies=dependencies,
-        tags=[question.topic],
-        description=question.description,
-        response_model=question.answer,
-        response_class=Documented,
-        responses=_ACCEPTED if question.job else None,
-    )
-
-
-def _parameters(question: Question[R, A]) -> Iterator[Parameter]:
-    yield _parameter("selected", Selected)
-    for name in question.path_fields:
-        yield _parameter(name, _IN_PATH[name])
-    for name in question.query_fields:
-        field = question.request.model_fields[name]
-        query = Query(description=field.description, examples=field.examples)
-        default = Parameter.empty if field.is_required() else field.default
-        yield _parameter(name, Annotated[field.rebuild_annotation(), query], default)
-    if body := question.body:
-        if any(field.is_required() for field in body.model_fields.values()):
-            yield _parameter("body", body)
-        else:
-            whole = body is question.request  # `null` may stand for a request, not a part of one.
-            yield _parameter("body", body | None if whole else body, None if whole else body())
-    if question.job:
-        yield _parameter("wait", Wait, None)
+    async def _compute(
+        self, checkpoint: Checkpoint, question: Question[R, A], request: R, wait: float | None
+    ) -> Reply:
+        wait = self._service.settings.wait_seconds if wait is None else wait
+        outcome = await self._service.jobs.compute(checkpoint, question, request, wait)
+        job, headers = outcome.job, _source(checkpoint.digest, outcome.hit)
+        if job.result:
+            return Reply(
+                200, _answered(checkpoint.digest, question.media_type) | headers, job.result
+            )
+        if job.status.error:
+            return problems.reply(job.status.error, headers)
+        location = f"/jobs/{job.status.id}".encode()
+        headers |= {b"content-type": JSON, b"location": location, b"retry-after": b"1"}
+        return Reply(202, headers, job.status.model_dump_json().encode())
 
 
-def _parameter(name: str, annotation: object, default: object = Parameter.empty) -> Parameter:
-    return Parameter(name, Parameter.KEYWORD_ONLY, annotation=annotation, default=default)
+def _read(name: str, checkpoint: Checkpoint, question: Question[R, A], request: R) -> Reply:
+    if question.read_json:
+        body = question.read_json(checkpoint, request)
+    else:
+        found = answer(question, request, checkpoint)
+        if isinstance(found, ModelCard):
+            # Only the service knows the name under which it serves the city.
+            found = found.model_copy(update={"city": name, "version": CODE_VERSION})
+        body = found.model_dump_json().encode()
+    return Reply(200, _answered(checkpoint.digest, question.media_type), body, lasting=True)
 
 
-def _request(question: Question[R, A], body: Message | None, fields: dict[str, Any]) -> R:
-    if isinstance(body, question.request):
-        return body
-    try:
-        return question.request(**fields, **(vars(body) if body else {}))
-    except ValidationError as error:
-        # FastAPI has checked each field by itself, but no rule that spans several.
-        faults = [{**fault, "loc": ("query", *fault["loc"])} for fault in error.errors()]
-        raise RequestValidationError(faults) from None
+def _source(digest: str, hit: bool) -> Headers:
+    return {b"x-checkpoint": digest.encode(), b"x-cache": b"hit" if hit else b"miss"}
+
+
+@lru_cache(maxsize=256)
+def _answered(digest: str, media_type: str) -> Headers:
+    """Shared among replies, so never changed in place."""
+    headers = validators(digest) | {"Content-Type": media_type}
+    return {k.lower().encode(): v.encode() for k, v in headers.items()} | _source(digest, hit=False)

@@ -7,6 +7,7 @@ from typing import Any, Self, cast
 import httpx
 
 from eupas.app.schemas import Health, JobStatus, Readiness
+from eupas.app.settings import is_loopback
 from eupas.client.http import Connection, path_segment
 from eupas.client.methods import OnJob, QuestionMethods
 from eupas.model.analysis.paging import P
@@ -19,6 +20,9 @@ class Client(QuestionMethods):
 
     `api_key` defaults to EUPAS_API_KEY, and `city` to the first that is served. `timeout` is the
     seconds allowed for one HTTP request, and `job_timeout` for a whole job.
+
+    The environment's proxy is used only where it cannot read a key, and never for this machine.
+    `proxy` names one to use regardless.
     """
 
     def __init__(
@@ -29,6 +33,7 @@ class Client(QuestionMethods):
         city: str | None = None,
         timeout: float = 60,
         job_timeout: float | None = None,
+        proxy: str | None = None,
     ) -> None:
         # Stripped, since httpx would quote a key that ends in a newline in its error.
         key = (api_key or os.environ.get("EUPAS_API_KEY", "")).strip()
@@ -37,6 +42,8 @@ class Client(QuestionMethods):
             headers={"Authorization": f"Bearer {key}"} if key else None,
             params=None if city is None else {"city": city},
             timeout=timeout,
+            # Given a transport, httpx ignores the environment's proxies.
+            transport=httpx.HTTPTransport(proxy=proxy) if proxy or _is_direct(url, key) else None,
         )
         self._service = Connection(self.http, job_timeout)
 
@@ -79,3 +86,10 @@ class Client(QuestionMethods):
 
     def _pages(self, question: Question[R, P], **fields: object) -> Iterator[P]:
         return self._service.pages(question.answer, question.path, **fields)
+
+
+def _is_direct(url: str, key: str) -> bool:
+    """A proxy reads all of plain HTTP, and nothing of HTTPS."""
+    address = httpx.URL(url)
+    exposed = address.scheme != "https" and bool(key or address.userinfo)
+    return exposed or is_loopback(address.host)

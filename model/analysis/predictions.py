@@ -4,26 +4,22 @@ from collections.abc import Sequence
 from math import isnan
 
 import numpy as np
-from pydantic import TypeAdapter
+from pydantic_core import to_json
 
+from ..arrays import picked
 from ..data.estimates import Estimates
-from ..schemas.prediction import Prediction, Predictions, PredictRequest
+from ..schemas.prediction import Predictions, PredictRequest
 from ..storage.checkpoint import Checkpoint
 from .totals import total
-
-_LIST = TypeAdapter(list[Prediction])
-"""Validating a whole list in one call is quicker than building its items one by one."""
 
 
 def listed(
     checkpoint: Checkpoint, target: str, estimates: Estimates, rows: Sequence[int]
-) -> list[Prediction]:
-    """`estimates` are one target's, as stored or under a scenario."""
-    city, e, chosen = checkpoint.city, estimates, np.array(rows, dtype=np.intp)
-    stored = checkpoint.estimates.prediction[:, city.target_column(target)]
+) -> list[dict[str, object]]:
+    """The fields of a `Prediction` for each row. `estimates` are stored, or a scenario's."""
+    city, e, stored = checkpoint.city, estimates, checkpoint.of_target(target).prediction
     figures = e.prediction, e.median, e.lower, e.upper, e.extrapolated, city.targets[target], stored
-    columns = [values[chosen].tolist() for values in figures]
-    return _LIST.validate_python(
+    return [
         {
             "region_id": city.ids[row],
             "prediction": prediction,
@@ -35,24 +31,34 @@ def listed(
             "change": prediction - baseline,
             "extrapolated": extrapolated,
         }
-        for row, prediction, median, lower, upper, extrapolated, observed, baseline in zip(
-            rows, *columns, strict=True
+        for row, (prediction, median, lower, upper, extrapolated, observed, baseline) in zip(
+            rows, picked(figures, rows), strict=True
         )
-    )
+    ]
 
 
-def predict(
+def predict(checkpoint: Checkpoint, request: PredictRequest) -> Predictions:
+    return Predictions.model_validate(prediction_fields(checkpoint, request))
+
+
+def predict_json(checkpoint: Checkpoint, request: PredictRequest) -> bytes:
+    return to_json(prediction_fields(checkpoint, request))
+
+
+def prediction_fields(
     checkpoint: Checkpoint, request: PredictRequest, estimates: Estimates | None = None
-) -> Predictions:
-    """The stored predictions, unless a scenario gives `estimates` in their place."""
+) -> dict[str, object]:
+    """Of the stored predictions, unless a scenario gives `estimates` in their place."""
     target = request.target
     estimates, rows = estimates or checkpoint.of_target(target), request.rows(checkpoint.city)
-    distinct = np.array(sorted(set(rows)), dtype=np.intp)
-    return Predictions(
-        target=target,
-        predictions=listed(checkpoint, target, estimates, rows),
-        total=total(checkpoint, target, estimates, distinct),
-    )
+    return {
+        "target": target,
+        "predictions": listed(checkpoint, target, estimates, rows),
+        "total": total(checkpoint, target, estimates, rows),
+        "neighbours": [],
+        "flags": [],
+        "note": None,
+    }
 
 
 def outliers(checkpoint: Checkpoint, target: str) -> Predictions:
@@ -61,4 +67,5 @@ def outliers(checkpoint: Checkpoint, target: str) -> Predictions:
     observed = checkpoint.city.targets[target]
     gap = np.maximum(stored.lower - observed, observed - stored.upper)
     rows = sorted(np.flatnonzero(gap > 0).tolist(), key=lambda row: -gap[row])
-    return Predictions(target=target, predictions=listed(checkpoint, target, stored, rows))
+    predictions = listed(checkpoint, target, stored, rows)
+    return Predictions.model_validate({"target": target, "predictions": predictions})

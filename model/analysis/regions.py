@@ -3,6 +3,8 @@
 import math
 from collections.abc import Mapping, Sequence
 
+from pydantic_core import to_json
+
 from ..arrays import Floats
 from ..data.city import TRIPS, City
 from ..schemas.regions import (
@@ -42,17 +44,21 @@ def region_detail(checkpoint: Checkpoint, request: RegionRequest) -> RegionDetai
 
 
 def embedding(checkpoint: Checkpoint, request: RegionRequest) -> Embedding:
-    return _embedding(checkpoint, checkpoint.city.row(request.region_id))
+    return Embedding.model_validate(_embedding(checkpoint, checkpoint.city.row(request.region_id)))
+
+
+def embedding_json(checkpoint: Checkpoint, request: RegionRequest) -> bytes:
+    return to_json(_embedding(checkpoint, checkpoint.city.row(request.region_id)))
 
 
 def embedding_page(checkpoint: Checkpoint, request: PageRequest) -> EmbeddingPage:
     rows, page = page_of(range(len(checkpoint.city)), request.offset, request.limit)
-    return EmbeddingPage(**dict(page), embeddings=[_embedding(checkpoint, row) for row in rows])
+    embeddings = [_embedding(checkpoint, row) for row in rows]
+    return EmbeddingPage.model_validate({**dict(page), "embeddings": embeddings})
 
 
-def _embedding(checkpoint: Checkpoint, row: int) -> Embedding:
-    vector = checkpoint.embeddings[row].tolist()
-    return Embedding(region_id=checkpoint.city.ids[row], embedding=vector)
+def _embedding(checkpoint: Checkpoint, row: int) -> dict[str, object]:
+    return {"region_id": checkpoint.city.ids[row], "embedding": checkpoint.embeddings[row].tolist()}
 
 
 def _region(city: City, row: int) -> Region:

@@ -13,7 +13,7 @@ from ..schemas.prediction import ASSOCIATION, Flag, Predictions, PredictRequest
 from ..storage.checkpoint import Checkpoint
 from ..trained import TrainedModel
 from .edits import apply_edits
-from .predictions import listed, predict
+from .predictions import listed, predict, prediction_fields
 
 NEIGHBOURS_LISTED = 20
 NOTICEABLE = 1e-4
@@ -45,8 +45,9 @@ def simulate(
     moved[edited] = 0
     largest = np.argsort(-moved, kind="stable")[:NEIGHBOURS_LISTED]
     noticeable = largest[moved[largest] > NOTICEABLE * baseline.prediction.std()].tolist()
-    return predict(checkpoint, request, estimates).model_copy(
-        update={
+    return Predictions.model_validate(
+        {
+            **prediction_fields(checkpoint, request, estimates),
             "neighbours": listed(checkpoint, target, estimates, noticeable),
             "flags": flags + far,
             "note": ASSOCIATION,

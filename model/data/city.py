@@ -45,6 +45,7 @@ class TargetKind:
 
 
 COUNTED = TargetKind(adds_up=True)
+_UNSTATED = TargetKind()
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,7 +127,7 @@ class City:
         return bool(self.trips.nnz)
 
     def kind(self, target: str) -> TargetKind:
-        return self.kinds.get(target, TargetKind())
+        return self.kinds.get(target, _UNSTATED)
 
     def row(self, region_id: str) -> int:
         if region_id not in self._rows:

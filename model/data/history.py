@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -54,3 +55,13 @@ class History:
     def starts(self, ahead: int = 0) -> Array:
         """The first day of each of its periods, and of so many more."""
         return first_days(self.first + np.arange(len(self) + ahead), self.period)
+
+    def coming(self, periods: int) -> tuple[str, ...]:
+        """The first day of each of so many periods after its last, in ISO form."""
+        return _coming(self.period, self.start, len(self), periods)
+
+
+@lru_cache(maxsize=256)
+def _coming(period: Period, start: date, skipped: int, count: int) -> tuple[str, ...]:
+    first = period_numbers(np.array(start, "datetime64[D]"), period) + skipped
+    return tuple(np.datetime_as_string(first_days(first + np.arange(count), period)).tolist())

@@ -1,12 +1,11 @@
 """The stored forecasts, as answers. Nothing here loads torch."""
 
 from collections.abc import Sequence
-from itertools import product
 
 import numpy as np
 from pydantic_core import to_json
 
-from ..arrays import Array, Ints
+from ..arrays import Array, Ints, picked
 from ..errors import EupasError
 from ..schemas.columns import as_rows
 from ..schemas.forecasts import (
@@ -39,23 +38,21 @@ def _forecast_fields(checkpoint: Checkpoint, request: ForecastRequest) -> dict[s
             f"An answer holds at most {MAX_FORECAST_ROWS:,} forecasts. Ask for fewer regions or "
             "periods at a time."
         )
-    ids = [city.ids[row] for row in rows]
-    each, sums = forecast_columns(checkpoint, target, rows, horizon)
-    periods = np.datetime_as_string(each.pop("period")[:horizon]).tolist()
-    figures = zip(*(x.astype(float).tolist() for x in each.values()), strict=True)
-    last = (x[horizon - 1 :: horizon].astype(float).tolist() for x in sums.values())
-    return {
-        "target": target,
-        "forecasts": [
+    stored, days = checkpoint.forecasts[target], city.histories[target].coming(horizon)
+    ahead, each, sums = stored.ahead, [], []
+    arrays = ahead.mean, ahead.lower, ahead.upper, ahead.median, stored.sum_lower, stored.sum_upper
+    for row, (*figures, lower, upper) in zip(
+        rows, picked([x[:, :horizon] for x in arrays], rows), strict=True
+    ):
+        i, means = city.ids[row], figures[0]
+        each += [
             {"prediction": p, "lower": lo, "upper": hi, "region_id": i, "period": day, "median": m}
-            for (i, day), (p, m, lo, hi) in zip(product(ids, periods), figures, strict=True)
-        ],
-        "sums": [
-            {"prediction": p, "lower": lo, "upper": hi, "region_id": i}
-            for i, p, lo, hi in zip(ids, *last, strict=True)
-        ],
-        "total": total(checkpoint, target, rows, horizon),
-    }
+            for day, p, lo, hi, m in zip(days, *(map(float, x) for x in figures), strict=True)
+        ]
+        whole = {"prediction": sum(means), "lower": float(lower[-1]), "upper": float(upper[-1])}
+        sums.append({**whole, "region_id": i})
+    together = whole if len(rows) == 1 else total(checkpoint, target, rows, horizon)
+    return {"target": target, "forecasts": each, "sums": sums, "total": together}
 
 
 def forecast_columns(

@@ -9,7 +9,7 @@ from typing import Any
 from ..analysis import regions, shapes
 from ..analysis.effects import effects
 from ..analysis.model_card import model_card
-from ..analysis.predictions import outliers, predict
+from ..analysis.predictions import outliers, predict, predict_json
 from ..analysis.rates import rates
 from ..analysis.similarity import similar
 from ..forecast.answers import forecast, forecast_json, history
@@ -92,6 +92,7 @@ EMBEDDING = Question(
     answer=Embedding,
     path="/regions/{region_id}/embedding",
     read=regions.embedding,
+    read_json=regions.embedding_json,
     quick_if=lambda city, request: True,
 )
 SIMILAR = Question(
@@ -129,7 +130,7 @@ HISTORY = Question(
     path="/regions/{region_id}/history",
     read=history,
 )
-# An id may hold a slash, so this comes after every path that it begins.
+# An id may hold a bare slash, so this comes after every path that it begins.
 REGION = Question(
     name="get_region",
     topic="Regions",
@@ -158,6 +159,7 @@ PREDICT = Question(
     path="/predict/{target}",
     body=PredictBody,
     read=predict,
+    read_json=predict_json,
     quick_if=lambda city, request: len(request.region_ids or city) <= 250,
     job=PredictorJob("scenario", _simulate),
     job_if=lambda request: bool(request.scenario),

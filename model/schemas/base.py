@@ -7,6 +7,7 @@ from typing import Annotated
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from ..data.city import City
+from ..limits import MAX_NAME_CHARACTERS
 
 MAX_LISTED_REGIONS = 100_000
 
@@ -20,12 +21,12 @@ def no_progress(fraction: float) -> None:
 
 def _as_text(value: object) -> object:
     """NumPy's numbers count too, since ids often come from a data frame's column."""
-    if isinstance(value, bool) or not isinstance(value, Real):
+    if isinstance(value, (str, bool)) or not isinstance(value, Real):
         return value
     return str(value).removesuffix(".0")
 
 
-Name = Annotated[str, Field(max_length=1_000)]
+Name = Annotated[str, Field(max_length=MAX_NAME_CHARACTERS)]
 NameOrNumber = Annotated[Name, BeforeValidator(_as_text, json_schema_input_type=Name | float)]
 RegionId = NameOrNumber
 RegionIds = Annotated[list[RegionId], Field(max_length=MAX_LISTED_REGIONS)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date
+from math import isnan
 
 import numpy as np
 from pydantic import ConfigDict, Field
@@ -53,7 +54,7 @@ class ForecastRequest(ForecastBody, Request):
 
 def _covered_row(city: City, target: str, region_id: str) -> int:
     row = city.row(region_id)
-    if np.isnan(city.targets[target][row]):
+    if isnan(city.targets[target][row]):
         raise EupasError(
             f"The records of {target!r} do not cover region {region_id!r}, so it has no history "
             "and no forecast. Ask for a prediction, which estimates its total from other regions."

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
 
 from ..arrays import Array
@@ -36,7 +37,11 @@ class Checkpoint:
     """Of the stored content. Empty until the checkpoint has been written and read."""
 
     def of_target(self, name: str) -> Estimates:
-        return self.estimates.column(self.city.target_column(name))
+        return self._columns[self.city.target_column(name)]
+
+    @cached_property
+    def _columns(self) -> list[Estimates]:
+        return [self.estimates.column(column) for column in range(len(self.city.targets))]
 
 
 def save_checkpoint(checkpoint: Checkpoint, folder: Path) -> str:

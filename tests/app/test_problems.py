@@ -47,13 +47,34 @@ def test_an_unknown_name_is_a_404_that_names_it(api, path, body):
         ("/robustness/pgd?epsilon=0.5", {}, "epsilon in the JSON body"),
         ("/predict/crime?region_ids=1", {}, "region_ids in the JSON body"),
         ("/robustness/pgd", {"steps": 10**9}, "steps"),
+        ("/model?City=bare", None, "query.City: This route has no such parameter. Did you mean"),
+        ("/clusters/land-use?K=3", None, "Did you mean 'k'?"),
+        ("/regions/1/similar?k=3&k=4", None, "query.k: It is given more than once"),
+        ("/regions?" + "&".join(f"n{n}=" for n in range(500)), None, "query.n19"),
+        ("/regions/1/explanation", None, "query.target"),
+        ("/predict/crime?target=checkin", {}, "query.target"),
+        ("/predict/crime", {"target": "checkin"}, "Send target in the address"),
+        ("/predict/crime", {"city": "bare"}, "body.city"),
+        ("/predict/crime", [17], "JSON object"),
+        ("/regions/" + "x" * 1_001, None, "path.region_id"),
+        ("/jobs/local-1?Wait=3", None, "Did you mean 'wait'?"),
+        ("/jobs/local-1?wait=11", None, "query.wait"),
+        ("/readyz?Strict=true", None, "Did you mean 'strict'?"),
         ("/predict/crime", {"region_ids": [1] * 100_001}, "region_ids"),
         ("/predict/crime", edit(add=1e300), "scenario.0.add"),
     ],
+    ids=lambda value: str(value)[:40],
 )
 def test_a_bad_parameter_is_a_422_that_names_it(api, path, body, named):
     response = api.request("GET" if body is None else "POST", path, json=body)
     assert named in problem(response, 422)
+
+
+def test_every_route_refuses_an_unknown_parameter_and_takes_the_city(api):
+    for path, operations in api.app.openapi()["paths"].items():
+        for method in operations:
+            assert "query.nonsense" in problem(api.request(method, f"{path}?nonsense=1"), 422)
+            assert "query.city" not in api.request(method, f"{path}?city=nowhere").text
 
 
 @pytest.mark.parametrize(

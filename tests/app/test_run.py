@@ -99,7 +99,7 @@ def test_logs_are_json_with_request_ids_and_without_secrets(checkpoint_dir):
         log = api.log
     assert key not in log + shown and password not in log + shown
     lines = [json.loads(line) for line in log.splitlines() if line.startswith("{")]
-    assert [line["status"] for line in lines if line["request_id"] == "trace-1"] == [404]
+    assert [line["status"] for line in lines if line["request_id"] == "trace-1"] == [422]
     assert any("Redis is not answering" in line["message"] for line in lines)
 
 

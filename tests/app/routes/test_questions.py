@@ -1,12 +1,11 @@
 import pytest
 from pydantic import model_validator
 
-from eupas.app.routes.questions import add_route
 from eupas.app.schemas import Health, JobStatus
 from eupas.app.version import CODE_VERSION
 from eupas.client.http import Connection
 from eupas.model.questions.question import Question, answer
-from eupas.model.questions.registry import MODEL_CARD
+from eupas.model.questions.registry import MODEL_CARD, QUESTIONS
 from eupas.model.schemas.base import Request
 from tests.app.calls import problem
 from tests.model.questions.examples import EACH, request_for
@@ -33,7 +32,7 @@ def test_the_model_card_has_the_name_that_is_served(open_api, checkpoint_dir, re
     assert api.get("/model?city=second").json()["city"] == "second"
 
 
-def test_a_rule_across_query_fields_gives_a_422(open_api):
+def test_a_rule_across_query_fields_gives_a_422(open_api, monkeypatch):
     class Span(Request):
         start: int
         end: int = 5
@@ -45,7 +44,8 @@ def test_a_rule_across_query_fields_gives_a_422(open_api):
             return self
 
     words = {"name": "span", "topic": "Spans", "description": "", "path": "/span"}
+    span = Question(**words, request=Span, answer=Health, read=lambda *_: Health())
+    monkeypatch.setitem(QUESTIONS, "span", span)
     api = open_api()
-    add_route(api.app, Question(**words, request=Span, answer=Health, read=lambda *_: Health()))
     assert api.get("/span?start=1").status_code == 200
     assert problem(api.get("/span?start=6"), 422) == "query: start comes after end."

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from eupas.model.analysis.predictions import predict
+from eupas.model.analysis.predictions import predict, predict_json
 from eupas.model.analysis.scenario import simulate
 from eupas.model.data.city import TargetKind
 from eupas.model.schemas.prediction import PredictRequest
@@ -13,7 +13,9 @@ from eupas.model.schemas.prediction import PredictRequest
 
 @given(st.lists(st.integers(0, 59), max_size=70))
 def test_the_total_is_the_sum_of_the_regions_asked_for_each_once(checkpoint, region_ids):
-    answer = predict(checkpoint, PredictRequest(target="crime", region_ids=region_ids))
+    request = PredictRequest(target="crime", region_ids=region_ids)
+    answer = predict(checkpoint, request)
+    assert predict_json(checkpoint, request).decode() == answer.model_dump_json()
     rows, total = {row.region_id: row for row in answer.predictions}.values(), answer.total
     assert total.prediction == pytest.approx(sum(row.prediction for row in rows))
     assert total.observed == sum(row.observed for row in rows)

@@ -37,8 +37,9 @@ def test_periods_add_up_to_sums_and_sums_to_the_total(checkpoint):
     assert answer.forecasts[0] == forecast(checkpoint).forecasts[9]
 
 
-def test_the_quick_json_is_the_answers(checkpoint):
-    request = ForecastRequest(target="crime", region_ids=[9, 3], horizon=3)
+@pytest.mark.parametrize("region_ids", [[9, 3], [9], [9, 9], [], None])
+def test_the_quick_json_is_the_answers(checkpoint, region_ids):
+    request = ForecastRequest(target="crime", region_ids=region_ids, horizon=3)
     expected = answers.forecast(checkpoint, request).model_dump_json()
     assert answers.forecast_json(checkpoint, request).decode() == expected
 

@@ -10,6 +10,7 @@ import shapely
 
 from eupas.model.arrays import Array
 from eupas.model.errors import EupasError
+from eupas.model.limits import MAX_NAME_CHARACTERS
 
 from ... import packed
 from ..limits import check_regions
@@ -63,6 +64,7 @@ def _merge_rows(areas: Areas) -> Regions:
     if not rows:
         raise EupasError("No row has both an id and a polygon with an area.")
     ids = tuple(sorted(rows, key=natural_order))
+    _check_ids(ids)
     notes = list(areas.notes)
     if left_out:
         named = listed(sorted(left_out, key=natural_order))
@@ -77,6 +79,17 @@ def _merge_rows(areas: Areas) -> Regions:
         repaired=[] if wkb is None else [i for i in ids if areas.repaired[rows[i]].any()],
         notes=notes,
     )
+
+
+def _check_ids(ids: Sequence[str]) -> None:
+    """Each must fit in an address, where a browser takes . and .. for steps between folders."""
+    for region_id in ids:
+        if region_id in (".", "..") or len(region_id) > MAX_NAME_CHARACTERS:
+            raise EupasError(
+                f"{region_id[:40]!r} cannot be a region's id, which has at most "
+                f"{MAX_NAME_CHARACTERS:,} characters and is neither . nor .. alone. Choose another "
+                "`id` column, or leave that row out with `where`."
+            )
 
 
 def _list_entries(ids: Sequence[str]) -> list[bool]:

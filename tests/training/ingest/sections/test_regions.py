@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 import shapely
 
+from eupas.model.errors import EupasError
 from eupas.training.ingest import limits
 from tests.training.ingest.town import (
     IDS,
@@ -27,6 +28,12 @@ TABLE = 'path = "a.csv"\nid = "area"'
 def layer(town, *more):
     town.write("a.geojson", geojson([*more, *(({"area": i}, square(i)) for i in IDS)]))
     return town.build(regions=LAYER)
+
+
+@pytest.mark.parametrize("region_id", ["..", "x" * 1_001], ids=["dots", "long"])
+def test_an_id_that_no_address_can_hold_is_refused(town, region_id):
+    with pytest.raises(EupasError, match="cannot be a region's id"):
+        layer(town, ({"area": region_id}, square(30)))
 
 
 def test_faulty_shapes_are_mended_and_named(town):
