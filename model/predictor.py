@@ -1,6 +1,6 @@
 """The one differentiable path: counts -> features -> encoder -> embedding -> head -> prediction."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from .data.counts import Counts
 from .data.regions import RegionState, TargetRegions
 from .encoders.encoder import Encoder
+from .encoders.encoding import Encoding
 from .errors import EupasError
 from .features.graphs import Graphs
 from .features.groups import EMBEDDING, Group, features_of
@@ -23,6 +24,7 @@ from .forecast.panel import Panel
 from .forecast.places import Axes, Places
 from .heads.distribution import Distribution
 from .heads.gaussian_process import Heads
+from .local.clean_pass import CleanPass
 from .storage.checkpoint import Checkpoint
 from .storage.tree import Tree, map_leaves
 
@@ -126,18 +128,33 @@ class Predictor:
     def graphs(self, counts: Counts) -> Graphs:
         return self.weights.relations.graphs(counts, self.regions)
 
+    def encode(self, features: Mapping[str, Tensor], graphs: Graphs, *part: object) -> Encoding:
+        """`part` is for a patch: the rows to return, and their surroundings."""
+        x = self.weights.encoder.architecture.joined(features)
+        encoding: Encoding = self._encoder(x, graphs, *part)
+        return encoding
+
     def describe(self, counts: Counts, graphs: Graphs | None = None) -> dict[str, Tensor]:
         """All that the heads may see: the feature groups and the embedding."""
         features = features_of(self.weights.features, counts, self.regions)
-        x = self.weights.encoder.architecture.joined(features)
-        encoding = self._encoder(x, graphs or self.graphs(counts))
+        encoding = self.encode(features, graphs or self.graphs(counts))
         return features | {EMBEDDING: self.weights.embedding(encoding.embedding)}
+
+    def answer(self, features: Mapping[str, Tensor], rows: Tensor | None = None) -> Answer:
+        """From the description of all regions, or of these."""
+        regions = self.regions.targets
+        if rows is not None:
+            regions = {name: state.at(rows) for name, state in regions.items()}
+        return Answer(EMBEDDING_NORM * features[EMBEDDING], self.weights.heads(features, regions))
 
     def __call__(self, counts: Counts, graphs: Graphs | None = None) -> Answer:
         """Pass `graphs` to hold the neighbours fixed. The served answer rebuilds them."""
-        features = self.describe(counts, graphs)
-        targets = self.weights.heads(features, self.regions.targets)
-        return Answer(EMBEDDING_NORM * features[EMBEDDING], targets)
+        return self.answer(self.describe(counts, graphs))
+
+    def region(self, counts: Counts, row: int, graphs: Graphs | None = None) -> Answer:
+        """The same for one region, which spares the heads all the others."""
+        rows = counts.pairs.new_tensor([row])
+        return self.answer({k: x[rows] for k, x in self.describe(counts, graphs).items()}, rows)
 
     def places(self, counts: Counts) -> Places:
         features = self.describe(counts)
@@ -153,6 +170,16 @@ class Predictor:
     def clean(self) -> Answer:
         """The answer on the city's own counts."""
         return self(self.counts)
+
+    @property
+    def works_in_parts(self) -> bool:
+        """A large city keeps candidates for each region's neighbours, so a change stays local."""
+        large = self.regions.candidates is not None
+        return large and self.weights.encoder.architecture.kind == "eupas"
+
+    @cached_property
+    def clean_pass(self) -> CleanPass:
+        return CleanPass.of(self)
 
     @cached_property
     def _encoder(self) -> nn.Module:

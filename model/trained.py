@@ -1,12 +1,15 @@
 """A checkpoint with its predictor: answers on changed counts, stated beside the stored ones."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
 
 import numpy as np
+from torch import Tensor
 
 from .arrays import Array
+from .data.counts import Counts
 from .data.estimates import Estimates
+from .heads.distribution import Distribution
+from .local.change import change_from
 from .predictor import Answer, Predictor
 from .storage.checkpoint import Checkpoint
 
@@ -22,30 +25,32 @@ class TrainedModel:
     predictor: Predictor
 
     def embeddings(self, answer: Answer) -> Array:
-        clean = self.predictor.clean.embedding
-        return _moved(
-            self.checkpoint.embeddings, *(x.numpy(force=True) for x in (clean, answer.embedding))
+        return moved(self.checkpoint.embeddings, self.predictor.clean.embedding, answer.embedding)
+
+    def estimates(self, target: str, counts: Counts) -> Estimates:
+        """One target's in every region, on counts that were edited from the city's own."""
+        change, stored = change_from(self.predictor, counts), self.checkpoint.of_target(target)
+        column, rows = self.checkpoint.city.target_column(target), change.rows.numpy(force=True)
+        before, after = (x.targets.column(column) for x in (change.before, change.after))
+        old, new = before.estimates(), after.estimates()
+        found = Estimates(*(x.copy() for x in vars(stored).values()))
+        for name in ("prediction", "median", "lower", "upper", "deviation"):
+            getattr(found, name)[rows] += getattr(new, name) - getattr(old, name)
+        for end in (found.lower, found.upper):
+            end[rows] = within_range(end[rows], after)
+        for point in (found.prediction, found.median):
+            point[rows] = point[rows].clip(found.lower[rows], found.upper[rows])
+        found.deviation[rows], found.extrapolated[rows] = (
+            abs(found.deviation[rows]),
+            new.extrapolated,
         )
-
-    def estimates(self, answer: Answer) -> Estimates:
-        stored, new, warp = (
-            self.checkpoint.estimates,
-            answer.targets.estimates(),
-            answer.targets.warp,
-        )
-        moved = {
-            name: _moved(*(getattr(figures, name) for figures in (stored, self._clean, new)))
-            for name in ("prediction", "median", "lower", "upper", "deviation")
-        }
-        ends = warp.floor.numpy(force=True), warp.ceiling.numpy(force=True)
-        lower, upper = (np.clip(moved[name], *ends) for name in ("lower", "upper"))
-        points = {name: moved[name].clip(lower, upper) for name in ("prediction", "median")}
-        return replace(new, **points, lower=lower, upper=upper, deviation=abs(moved["deviation"]))
-
-    @cached_property
-    def _clean(self) -> Estimates:
-        return self.predictor.clean.targets.estimates()
+        return found
 
 
-def _moved(stored: Array, before: Array, after: Array) -> Array:
-    return np.asarray(stored + (after - before))
+def moved(stored: Array, before: Tensor, after: Tensor) -> Array:
+    return np.asarray(stored + (after - before).numpy(force=True))
+
+
+def within_range(values: Array, distribution: Distribution) -> Array:
+    warp = distribution.warp
+    return values.clip(warp.floor.numpy(force=True), warp.ceiling.numpy(force=True))

@@ -36,6 +36,8 @@ class LoadedModels:
 
     def load(self, checkpoint: Checkpoint) -> None:
         predictor = Predictor.restore(checkpoint, self.device)
+        if predictor.works_in_parts:
+            _ = predictor.clean_pass  # Or the first scenario would wait for it.
         self._models[checkpoint.digest] = checkpoint, predictor
 
     def unload(self, digest: str) -> None:

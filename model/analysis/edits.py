@@ -17,8 +17,10 @@ BUSIEST = 10
 
 def apply_edits(city: City, counts: Counts, edits: Sequence[Edit]) -> tuple[Counts, list[Flag]]:
     """The edited counts, and a flag for each edit that removes more than there is."""
-    floors = {name: counts.floor(name) for name in counts.values}
-    counts = replace(counts, values={name: v.clone() for name, v in counts.values.items()})
+    edited = {edit.table for edit in edits}
+    floors = {name: counts.floor(name) for name in edited}
+    copies = {name: counts.values[name].clone() for name in edited}
+    counts = replace(counts, values=counts.values | copies)
     flags = []
     for edit in edits:
         if edit.table == TRIPS:

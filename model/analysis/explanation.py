@@ -8,12 +8,11 @@ from dataclasses import replace
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import pad
 
 from ..arrays import Floats
 from ..data.city import TRIPS, City
 from ..data.counts import Counts
-from ..data.profiles import Profiles
+from ..local.focus import Focus
 from ..predictor import Predictor
 from ..schemas.base import Progress, no_progress
 from ..schemas.effects import EffectsRequest
@@ -41,24 +40,25 @@ def explain(
     city = checkpoint.city
     request.check(city)
     row, column = city.row(request.region_id), city.target_column(request.target)
-    profiles = Profiles.of(city)
-    average = _averaged(city, predictor.counts, row)
-    parts, gap = _integrate(predictor, average, row, column, progress)
-    averages = average.profiles()[row].numpy(force=True)
+    focus = Focus.on(predictor, row)
+    average = _averaged(city, focus)
+    parts, gap = _integrate(focus, average, column, progress)
     found = effects(checkpoint, EffectsRequest(target=request.target)).effects
     slopes = {(e.table, e.category): e.effect for e in found if e.direction != "none"}
-    gaps = profiles.counts[row] - averages
     contributions = [
         Contribution(
-            table=table,
+            table=name,
             category=category,
-            contribution=parts[c],
-            count=profiles.counts[row, c],
-            baseline_count=averages[c],
-            supported=slopes.get((table, category), 0) * gaps[c] * parts[c] > 0,
+            contribution=part,
+            count=count,
+            baseline_count=mean,
+            supported=slopes.get((name, category), 0) * (count - mean) * part > 0,
         )
-        for c, (table, category) in enumerate(profiles.columns)
-        if not profiles.missing[row, c]
+        for name, table in city.profiles.items()
+        for c, (category, part, count, mean) in enumerate(
+            zip(table.categories, parts[name], table.counts[row], table.mean, strict=True)
+        )
+        if table.missing is None or not table.missing[row, c]
     ]
     tables = [
         TableContribution(
@@ -83,50 +83,46 @@ def explain(
     )
 
 
-def _averaged(city: City, counts: Counts, row: int) -> Counts:
-    """The counts with one region made average, but for the attributes that it lacks."""
-    values = {name: x.clone() for name, x in counts.values.items() if name != TRIPS}
+def _averaged(city: City, focus: Focus) -> dict[str, Tensor]:
+    """The values with the region made average, but for the attributes that it lacks."""
+    counts, row = focus.counts, focus.region
+    values = {name: x.clone() for name, x in counts.values.items()}
     for name, x in values.items():
-        known = counts.known(name).to(x)
-        x[row] = x[row].lerp((x * known).sum(0) / known.sum(0), known[row])
-    counts = replace(counts, values=counts.values | values)
-    return _with_average_trips(city, counts, row) if city.has_trips else counts
+        if name == TRIPS:
+            _average_trips(city, focus, x)
+        else:
+            x[row] = counts.tensor(city.profiles[name].mean).where(counts.known(name)[row], x[row])
+    return values
 
 
-def _with_average_trips(city: City, counts: Counts, row: int) -> Counts:
+def _average_trips(city: City, focus: Focus, trips: Tensor) -> None:
     """Average in their other ends as in their number.
 
     Scaling the region's own trips instead would make a quiet outskirt a hub unlike any in the city.
     """
-    n, local = len(city), city.trips.diagonal()
-    everyone, region = torch.arange(n), torch.full((n,), row)
-    counts = counts.with_pairs(torch.cat([region, everyone]), torch.cat([everyone, region]))
-    trips, (leaves, arrives) = counts.trips.clone(), counts.pairs == row
+    counts, rows, local = focus.counts, focus.rows.numpy(force=True), city.local_trips
+    means = counts.tensor((city.profiles[TRIPS].counts[rows] - local[rows, None]) / (len(city) - 1))
+    leaves, arrives = counts.pairs == focus.region
     for end, mine in enumerate((leaves, arrives)):
-        mean = counts.tensor((city.trips.sum(axis=end) - local) / (n - 1))
-        trips[mine] = mean[counts.pairs[1 - end, mine]].clamp(min=0)
+        trips[mine] = means[counts.pairs[1 - end, mine], 1 - end].clamp(min=0)
     trips[leaves & arrives] = local.mean()
-    return replace(counts, values=counts.values | {TRIPS: trips})
 
 
 def _integrate(
-    predictor: Predictor, baseline: Counts, row: int, column: int, progress: Progress
-) -> tuple[Floats, float]:
-    """Each profile column's part of the gap from the baseline's prediction, and that gap.
+    focus: Focus, baseline: dict[str, Tensor], column: int, progress: Progress
+) -> tuple[dict[str, Floats], float]:
+    """Each category's part of the gap from the baseline's prediction, by input, and that gap.
 
     The path is straight in attributes, and in the counts' square roots, in which the model is
     smooth even at zero.
     """
-    graphs = predictor.graphs(predictor.counts)
-    actual = {**predictor.counts.values}
-    if TRIPS in actual:
-        actual[TRIPS] = pad(actual[TRIPS], (0, baseline.pairs.shape[1] - len(actual[TRIPS])))
-    power = {name: 1 if baseline.are_attributes(name) else 2 for name in actual}
-    start = {name: values ** (1 / power[name]) for name, values in baseline.values.items()}
-    span = {name: actual[name] ** (1 / power[name]) - start[name] for name in start}
+    counts = focus.counts
+    power = {name: 1 if counts.are_attributes(name) else 2 for name in baseline}
+    start = {name: values ** (1 / power[name]) for name, values in baseline.items()}
+    span = {name: counts.values[name] ** (1 / power[name]) - start[name] for name in start}
 
     def predicted(values: dict[str, Tensor]) -> Tensor:
-        return predictor(replace(baseline, values=values), graphs).targets.mean[row, column]
+        return focus.answer(replace(counts, values=values)).targets.column(column).mean[0]
 
     cells = {name: torch.zeros_like(values) for name, values in start.items()}
     nodes, weights = np.polynomial.legendre.leggauss(NODES)
@@ -138,9 +134,10 @@ def _integrate(
         for name, slope in zip(roots, slopes, strict=True):
             cells[name] += weight * slope * span[name]
     if TRIPS in cells:  # A trip within the region is both a departure and an arrival.
-        cells[TRIPS][baseline.pairs[0] == baseline.pairs[1]] /= 2
-    totals = replace(baseline, values=cells).profiles()
-    parts = totals[row].numpy(force=True).astype(np.float64)
-    gap = float(predicted(actual) - predicted(baseline.values))
+        cells[TRIPS][counts.pairs[0] == counts.pairs[1]] /= 2
+    summed = Counts(counts.regions, counts.pairs, cells, None)
+    parts = {name: summed.profile(name)[focus.region].double().numpy(force=True) for name in cells}
+    gap, every = float(predicted(counts.values) - predicted(baseline)), np.hstack([*parts.values()])
     # Quadrature leaves a small remainder, which the parts share by their size.
-    return parts + (gap - parts.sum()) * abs(parts) / max(abs(parts).sum(), 1e-30), gap
+    share = (gap - every.sum()) / max(abs(every).sum(), 1e-30)
+    return {name: x + share * abs(x) for name, x in parts.items()}, gap

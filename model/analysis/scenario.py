@@ -1,12 +1,11 @@
 """What the predictions would be if some regions' counts were different."""
 
-from dataclasses import replace
+from collections.abc import Collection
 
 import numpy as np
 
 from ..data.city import City
 from ..data.counts import Counts
-from ..data.profiles import Profiles
 from ..predictor import Predictor
 from ..schemas.base import Progress, no_progress
 from ..schemas.prediction import ASSOCIATION, Flag, Predictions, PredictRequest
@@ -36,15 +35,14 @@ def simulate(
     counts, flags = apply_edits(city, predictor.counts, request.scenario)
     progress(0.5)
     target, edited = request.target, sorted({city.row(edit.region_id) for edit in request.scenario})
-    far = _out_of_range(city, counts, edited)
-    changed = TrainedModel(checkpoint, predictor).estimates(predictor(counts))
-    estimates, baseline = changed.column(city.target_column(target)), checkpoint.of_target(target)
-    flagged = np.isin(np.arange(len(city)), [city.row(flag.region_id) for flag in far])
-    estimates = replace(estimates, extrapolated=estimates.extrapolated | flagged)
-    moved = abs(estimates.prediction - baseline.prediction)
+    far = _out_of_range(city, counts, edited, {edit.table for edit in request.scenario})
+    estimates = TrainedModel(checkpoint, predictor).estimates(target, counts)
+    estimates.extrapolated[[city.row(flag.region_id) for flag in far]] = True
+    baseline = checkpoint.of_target(target).prediction
+    moved = abs(estimates.prediction - baseline)
     moved[edited] = 0
-    largest = np.argsort(-moved, kind="stable")[:NEIGHBOURS_LISTED]
-    noticeable = largest[moved[largest] > NOTICEABLE * baseline.prediction.std()].tolist()
+    others = np.flatnonzero(moved > NOTICEABLE * baseline.std())
+    noticeable = others[np.argsort(-moved[others], kind="stable")[:NEIGHBOURS_LISTED]].tolist()
     return Predictions.model_validate(
         {
             **prediction_fields(checkpoint, request, estimates),
@@ -55,19 +53,23 @@ def simulate(
     )
 
 
-def _out_of_range(city: City, counts: Counts, rows: list[int]) -> list[Flag]:
-    profiles = Profiles.of(city)
-    least, most = profiles.counts.min(axis=0), profiles.counts.max(axis=0)
-    low, high = np.minimum(least * FAR, least / FAR), np.maximum(most * FAR, most / FAR)
-    edited = counts.profiles()[rows].numpy(force=True)
-    return [
-        Flag(
-            region_id=city.ids[rows[r]],
-            table=profiles.columns[c][0],
-            category=profiles.columns[c][1],
-            message=f"{edited[r, c]:,.6g} is far outside the city's range for "
-            f"{profiles.columns[c][1]!r}, {least[c]:,.10g} to {most[c]:,.10g}. The model has seen "
-            "nothing like it, so the prediction is an extrapolation.",
-        )
-        for r, c in np.argwhere((edited > high) | (edited < low))
-    ]
+def _out_of_range(
+    city: City, counts: Counts, rows: list[int], names: Collection[str]
+) -> list[Flag]:
+    flags = []
+    for name in (name for name in city.profiles if name in names):
+        table, edited = city.profiles[name], counts.profile(name)[rows].numpy(force=True)
+        least, most = table.range
+        low, high = np.minimum(least * FAR, least / FAR), np.maximum(most * FAR, most / FAR)
+        flags += [
+            Flag(
+                region_id=city.ids[rows[r]],
+                table=name,
+                category=table.categories[c],
+                message=f"{edited[r, c]:,.6g} is far outside the city's range for "
+                f"{table.categories[c]!r}, {least[c]:,.10g} to {most[c]:,.10g}. The model has seen "
+                "nothing like it, so the prediction is an extrapolation.",
+            )
+            for r, c in np.argwhere((edited > high) | (edited < low))
+        ]
+    return flags

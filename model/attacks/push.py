@@ -1,16 +1,16 @@
 """How far one region's predictions can be pushed by tampering only with its own counts."""
 
-from itertools import chain
+from itertools import chain, count
 
-from torch import Generator
+from torch import Generator, Tensor
 
-from ..predictor import Predictor
+from ..local.change import region_answer
+from ..predictor import Answer, Predictor
 from ..schemas.base import Progress, no_progress
 from ..schemas.report import PushRange, PushReport
 from ..schemas.robustness import PushRequest
 from ..storage.checkpoint import Checkpoint
-from ..trained import TrainedModel
-from .evaluator import Evaluator
+from ..trained import moved, within_range
 from .pgd import SignGradient
 from .scope import Scope
 from .wording import heading
@@ -28,15 +28,32 @@ def push(
     scope = Scope.of(city, predictor.counts, request.tables, [request.region_id], phantoms)
     targets = dict.fromkeys(request.targets or city.targets)
     passes = 2 * len(targets) * (request.steps + 1) * (request.restarts + 1)
-    evaluator = Evaluator(TrainedModel(checkpoint, predictor), scope, progress, passes)
+    row, done = city.row(request.region_id), count()
+
+    def answer(point: Tensor) -> Answer:
+        progress(min(next(done) / passes, 0.99))
+        return region_answer(predictor, scope.counts_at(point), row)
+
+    clean, budget = answer(scope.clean), scope.budget(request.epsilon, request.slack)
+
+    def furthest(column: int, side: int) -> float:
+        attack = SignGradient(
+            answer, budget, lambda found: side * found.targets.column(column).mean
+        )
+        run = attack.iterates(attack.fgsm(), request.steps - 1, request.step_size)
+        best = attack.best(chain(run, attack.restarts(request))).answer
+        before, after = (found.targets.column(column) for found in (clean, best))
+        stored = checkpoint.estimates.prediction[row, column]
+        return float(within_range(moved(stored, before.mean, after.mean), after)[0])
+
     ranges = {}
     for target in targets:
-        cell = city.row(request.region_id), city.target_column(target)
-        prediction = float(checkpoint.estimates.prediction[cell])
+        column = city.target_column(target)
+        prediction = float(checkpoint.estimates.prediction[row, column])
         ranges[target] = PushRange(
             prediction=prediction,
-            lowest=min(prediction, _furthest(evaluator, request, cell, -1)),
-            highest=max(prediction, _furthest(evaluator, request, cell, 1)),
+            lowest=min(prediction, furthest(column, -1)),
+            highest=max(prediction, furthest(column, 1)),
         )
     progress(1)
     return PushReport(
@@ -45,13 +62,3 @@ def push(
         targets=ranges,
         parameters=request,
     )
-
-
-def _furthest(
-    evaluator: Evaluator, request: PushRequest, cell: tuple[int, int], side: int
-) -> float:
-    budget = evaluator.scope.budget(request.epsilon, request.slack)
-    attack = SignGradient(evaluator.answer, budget, lambda answer: side * answer.targets.mean[cell])
-    run = attack.iterates(attack.fgsm(), request.steps - 1, request.step_size)
-    best = attack.best(chain(run, attack.restarts(request)))
-    return float(evaluator.model.estimates(best.answer).prediction[cell])

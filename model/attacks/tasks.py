@@ -13,7 +13,7 @@ from ..analysis.scores import agreement, score
 from ..arrays import Array, Floats
 from ..predictor import Answer
 from ..schemas.report import LandUseScores, Metric, Metrics
-from ..trained import TrainedModel
+from ..trained import TrainedModel, moved, within_range
 
 
 @dataclass(frozen=True)
@@ -35,22 +35,24 @@ class TargetTask:
         self.metric: Metric = "mae"
         self._column = checkpoint.city.target_column(target)
         self._observed = checkpoint.city.targets[target]
-        self._model, self._stored = model, checkpoint.of_target(target).prediction
+        self._stored = checkpoint.of_target(target)
+        self._before = model.predictor.clean.targets.column(self._column)
         self._truth = torch.tensor(self._observed, device=model.predictor.clean.embedding.device)
         self.clean = self.assess(model.predictor.clean)
 
     def residuals(self, answer: Answer) -> Tensor:
         """[N], zero where the target is unknown."""
-        return (answer.targets.median[:, self._column] - self._truth).nan_to_num()
+        return (answer.targets.column(self._column).median - self._truth).nan_to_num()
 
     def losses(self, answer: Answer) -> Tensor:
         return self.residuals(answer).abs()
 
     def assess(self, answer: Answer) -> Assessment:
-        estimates = self._model.estimates(answer).column(self._column)
-        predicted = estimates.prediction
-        scores = score(self._observed, predicted, estimates.median)
-        return Assessment(scores, scores.mae, predicted, predicted - self._stored)
+        stored, before, after = self._stored, self._before, answer.targets.column(self._column)
+        predicted = within_range(moved(stored.prediction, before.mean, after.mean), after)
+        median = within_range(moved(stored.median, before.median, after.median), after)
+        scores = score(self._observed, predicted, median)
+        return Assessment(scores, scores.mae, predicted, predicted - stored.prediction)
 
 
 class LandUseTask:

@@ -35,6 +35,17 @@ class Table:
     missing: Array | None = None
     """[N, C], in the table of attributes alone: where the median stands in for a value."""
 
+    @cached_property
+    def mean(self) -> Floats:
+        """[C], over the regions whose value is known."""
+        return np.asarray(
+            self.counts.mean(0, where=True if self.missing is None else ~self.missing)
+        )
+
+    @cached_property
+    def range(self) -> tuple[Floats, Floats]:
+        return self.counts.min(0), self.counts.max(0)
+
 
 @dataclass(frozen=True)
 class TargetKind:
@@ -175,6 +186,11 @@ class City:
             filled = np.where(np.isnan(x), np.nanmedian(x, axis=0), x)
             profiles[ATTRIBUTES] = Table(tuple(self.attributes), filled, np.isnan(x))
         return profiles
+
+    @cached_property
+    def local_trips(self) -> Floats:
+        """[N], those that stay within a region."""
+        return np.asarray(self.trips.diagonal())
 
     @cached_property
     def observed(self) -> Floats:

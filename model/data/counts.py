@@ -63,7 +63,11 @@ class Counts:
 
     def by_end(self, values: Tensor, end: int) -> Tensor:
         """[N], the sum of values [E] over the pairs that start (0) or end (1) in each region."""
-        return values.new_zeros(self.regions).index_add(0, self.pairs[end], values)
+        return values.new_zeros(self.regions).index_add(0, self.pairs[end], self.summands(values))
+
+    def summands(self, values: Tensor) -> Tensor:
+        """Values [E] as they enter a sum over pairs."""
+        return values
 
     def profile(self, name: str) -> Tensor:
         """[N, C]: a table's counts, or for trips the departures and arrivals."""

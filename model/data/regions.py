@@ -12,6 +12,9 @@ class TargetRegions:
     variance: Tensor
     """[N], on the warped scale. It grows with the distance from that head's training regions."""
 
+    def at(self, rows: Tensor) -> "TargetRegions":
+        return TargetRegions(self.head[rows], self.variance[rows])
+
 
 @dataclass(frozen=True, eq=False)
 class RegionState:
@@ -28,3 +31,11 @@ class RegionState:
     candidates: dict[str, Tensor] | None
     """[N, c] for each relation: the regions among which a large city picks neighbours."""
     targets: dict[str, TargetRegions]
+
+    def at(self, rows: Tensor) -> "RegionState":
+        """What the features and similarities of these regions read. It has no graph or target."""
+        areas, centres, slots = (
+            None if x is None else x[rows] for x in (self.areas, self.centres, self.slots)
+        )
+        bases = {name: x[:, rows] for name, x in self.flow_bases.items()}
+        return RegionState(self.borders[:, :0], areas, centres, bases, slots, None, {})

@@ -15,6 +15,19 @@ class Encoding:
     """[K, n, d], E'_k: the same after attention across relations."""
     views: Tensor
     """[K, n, d], the fused embedding as each relation's loss sees it."""
+    layers: tuple[Tensor, ...] = ()
+    """[K, N, d] each, what enters each graph layer."""
+    fusion: Tensor | None = None
+    """[K, 1, 1], the relations' weights, which all regions decide together."""
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What the rest of a city contributes, when only n of its regions are encoded."""
+
+    messages: tuple[Tensor, ...]
+    """[K, n, d] for each graph layer."""
+    fusion: Tensor
 
 
 @dataclass(frozen=True)

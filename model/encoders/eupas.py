@@ -6,7 +6,10 @@ from torch.nn.functional import leaky_relu
 
 from ..features.graphs import Graphs
 from .architecture import EupasArchitecture
-from .encoding import Encoding
+from .encoding import Encoding, Surroundings
+
+_BLOCK = 4_096
+"""Regions attended at once, which bounds the memory of a large city."""
 
 
 class RelationConv(nn.Module):
@@ -19,9 +22,9 @@ class RelationConv(nn.Module):
         # Relation embeddings multiply the regions', so they must not shrink layer by layer.
         nn.init.eye_(self.w_k.weight)
 
-    def forward(self, e: Tensor, h: Tensor, graphs: Graphs) -> tuple[Tensor, Tensor]:
-        """e [K, N, d], h [K, 1, d]."""
-        return e + leaky_relu(graphs.propagate(e) @ (h.mT * self.w.weight.T)), self.w_k(h)
+    def forward(self, e: Tensor, h: Tensor, propagated: Tensor) -> tuple[Tensor, Tensor]:
+        """e [K, N, d], h [K, 1, d], and the normalised adjacency times e."""
+        return e + leaky_relu(propagated @ (h.mT * self.w.weight.T)), self.w_k(h)
 
 
 class RelationAttention(nn.Module):
@@ -48,9 +51,9 @@ class Fusion(nn.Module):
         self.w = nn.Linear(d, d)
         self.q = nn.Linear(d, 1, bias=False)
 
-    def forward(self, anchors: Tensor, h: Tensor) -> Tensor:
+    def forward(self, anchors: Tensor) -> Tensor:
         alpha: Tensor = self.q(leaky_relu(self.w(anchors)).mean(1, keepdim=True))
-        return (anchors * (alpha.softmax(0) * h)).sum(0)
+        return alpha.softmax(0)
 
 
 class EupasEncoder(nn.Module):
@@ -64,14 +67,24 @@ class EupasEncoder(nn.Module):
         self.attention = RelationAttention(d, architecture.heads)
         self.fusion = Fusion(d)
 
-    def forward(self, x: Tensor, graphs: Graphs, rows: Tensor | None = None) -> Encoding:
+    def forward(
+        self,
+        x: Tensor,
+        graphs: Graphs,
+        rows: Tensor | None = None,
+        around: Surroundings | None = None,
+    ) -> Encoding:
         """x [N, F]. All relations pass as one batch. `rows` picks the regions to return."""
         h: Tensor = self.h
-        e = self.initial(x).expand(len(h), -1, -1)
-        for layer in self.layers:
-            e, h = layer(e, h, graphs)
+        e, entering = self.initial(x).expand(len(h), -1, -1), []
+        for depth, layer in enumerate(self.layers):
+            entering.append(e)
+            propagated = graphs.propagate(e)
+            e, h = layer(e, h, propagated + around.messages[depth] if around else propagated)
         if rows is not None:
             e = e.index_select(1, rows)
-        anchors = e.lerp(self.attention(e), self.c)
-        embedding = self.fusion(anchors, h)
-        return Encoding(embedding, e, anchors, embedding * h)
+        blocks = torch.split(e, _BLOCK, dim=1)
+        anchors = torch.cat([block.lerp(self.attention(block), self.c) for block in blocks], 1)
+        fusion = around.fusion if around else self.fusion(anchors)
+        embedding = (anchors * (fusion * h)).sum(0)
+        return Encoding(embedding, e, anchors, embedding * h, tuple(entering), fusion)

@@ -7,7 +7,6 @@ from typing import Any, Self
 
 import torch
 from torch import Tensor
-from torch_geometric.nn.conv.gcn_conv import gcn_norm
 from torch_geometric.utils import add_self_loops, to_undirected
 
 from .sparse import SparseRows, is_dense
@@ -31,21 +30,29 @@ class Graphs:
     regions: int
 
     @classmethod
-    def normalised(cls, graphs: Mapping[str, Edges], regions: int) -> Self:
+    def normalised(
+        cls, graphs: Mapping[str, Edges], regions: int, further: Tensor | float = 0.0
+    ) -> Self:
+        """`further` [K N] is each node's degree from edges that lead to no node here."""
         edges = torch.cat([pairs + k * regions for k, (pairs, _) in enumerate(graphs.values())], 1)
         weights = torch.cat([weights for _, weights in graphs.values()])
         size = len(graphs) * regions
         edges, weights = add_self_loops(edges, weights, 1.0, size)
         edges, weights = to_undirected(edges, weights, size, reduce="max")
-        edges, weights = gcn_norm(edges, weights, size, add_self_loops=False)
-        return cls(edges, weights, tuple(graphs), regions)
+        scale = (weights.new_zeros(size).index_add(0, edges[1], weights) + further).pow(-0.5)
+        return cls(edges, scale[edges[0]] * weights * scale[edges[1]], tuple(graphs), regions)
 
     def propagate(self, x: Tensor) -> Tensor:
         """The normalised adjacency times x [K, N, d]."""
         if is_dense(self.regions):
             return self._dense @ x
-        product: Tensor = _SymmetricProduct.apply(x, self._sparse, self.weights)  # type: ignore[no-untyped-call]
+        product: Tensor = _SymmetricProduct.apply(x, self.rows, self.weights)  # type: ignore[no-untyped-call]
         return product
+
+    @cached_property
+    def degrees(self) -> Tensor:
+        """[K N], D."""
+        return 1 / self.weights[self.edges[0] == self.edges[1]]
 
     @cached_property
     def by_relation(self) -> dict[str, Tensor]:
@@ -61,7 +68,7 @@ class Graphs:
         return dense.view(k, n, n)
 
     @cached_property
-    def _sparse(self) -> SparseRows:
+    def rows(self) -> SparseRows:
         return SparseRows.of(self.edges[0], self.edges[1], len(self.relations) * self.regions)
 
 

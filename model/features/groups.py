@@ -44,6 +44,7 @@ class Inputs:
     def trip_products(self, values: Tensor, x: Tensor) -> list[Tensor]:
         """The trip matrix with these values [E] times x[0], and its transpose times any x[1]."""
         n, (origin, destination) = self.counts.regions, self.counts.pairs
+        values = self.counts.summands(values)
         if not is_dense(n):
             return [rows.times(values, part) for rows, part in zip(self._rows, x, strict=False)]
         dense = values.new_zeros(n * n).index_add(0, origin * n + destination, values).view(n, n)

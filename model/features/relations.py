@@ -1,5 +1,6 @@
 """From counts to relation graphs. No gradient passes through the choice of neighbours."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Literal, Self
 
@@ -14,6 +15,9 @@ from .graphs import GEOGRAPHY, Edges, Graphs
 
 _BLOCK = 2**23
 """Elements of a temporary array."""
+
+Candidates = tuple[Tensor, Tensor]
+"""[n, c] each: some regions' similarities to others, and which those are."""
 
 
 @dataclass(frozen=True)
@@ -67,27 +71,34 @@ class Relations:
 
     @torch.no_grad()
     def graphs(self, counts: Counts, regions: RegionState) -> Graphs:
-        edges = {
-            name: self._nearest(x, None if regions.candidates is None else regions.candidates[name])
-            for name, x in self.profiles(counts, regions).items()
-        }
-        edges[GEOGRAPHY] = regions.borders, torch.ones_like(regions.borders[0], dtype=torch.float32)
-        return Graphs.normalised(edges, counts.regions)
+        similar = self.most_similar(self.profiles(counts, regions), regions)
+        return self.joined(similar, regions.borders, counts.regions)
 
     @torch.no_grad()
     def profiles(self, counts: Counts, regions: RegionState) -> dict[str, Tensor]:
         """Unit rows [N, F] whose inner products are each similarity."""
         return {name: normalize(s(counts, regions), dim=1) for name, s in self.similarities.items()}
 
-    def _nearest(self, profile: Tensor, candidates: Tensor | None) -> Edges:
-        """Each region's top-k edges. Weights vanish at the cut, so ties there decide nothing."""
-        if candidates is None:
-            similarity, columns = nearest_rows(profile, self.neighbours + 1)
-        else:
-            similarity, chosen = _similarity_to(profile, candidates).topk(self.neighbours + 1)
-            columns = candidates.gather(1, chosen).long()
+    def most_similar(
+        self, profiles: Mapping[str, Tensor], regions: RegionState
+    ) -> dict[str, Candidates]:
+        if (stored := regions.candidates) is None:
+            return {name: nearest_rows(x, self.neighbours + 1) for name, x in profiles.items()}
+        return {
+            name: (_similarity_to(x, stored[name]), stored[name]) for name, x in profiles.items()
+        }
+
+    def joined(self, similar: Mapping[str, Candidates], borders: Tensor, regions: int) -> Graphs:
+        edges = {name: self.nearest(*candidates) for name, candidates in similar.items()}
+        edges[GEOGRAPHY] = borders, torch.ones_like(borders[0], dtype=torch.float32)
+        return Graphs.normalised(edges, regions)
+
+    def nearest(self, similarity: Tensor, candidates: Tensor) -> Edges:
+        """Each row's top-k edges. Weights vanish at the cut, so ties there decide nothing."""
+        similarity, chosen = similarity.topk(self.neighbours + 1)
+        columns = candidates.gather(1, chosen).long()
         weights = ((similarity - similarity[:, -1:]) / self.edge_ramp).clamp(max=1)
-        rows = torch.arange(len(profile), device=profile.device)[:, None].expand_as(columns)
+        rows = torch.arange(len(columns), device=columns.device)[:, None].expand_as(columns)
         kept = weights > 0
         return torch.stack([rows[kept], columns[kept]]), weights[kept]
 
@@ -110,6 +121,6 @@ def _similarity_to(profile: Tensor, candidates: Tensor) -> Tensor:
     """[N, c], each row's inner products with its candidates [N, c]."""
     step = max(_BLOCK // 32 // (candidates.shape[1] * profile.shape[1]), 1)
     blocks = zip(torch.split(profile, step), torch.split(candidates, step), strict=True)
-    return torch.cat(
-        [(embedding(others, profile) * rows[:, None]).sum(2) for rows, others in blocks]
-    )
+    return torch.cat([embedding(others, profile) @ rows[..., None] for rows, others in blocks])[
+        ..., 0
+    ]

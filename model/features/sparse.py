@@ -1,6 +1,7 @@
 """Products of sparse matrices and dense ones, with no N x N array in a large city's gradient."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import torch
@@ -28,6 +29,16 @@ class SparseRows:
         """The matrix with these values [E], in the order given to `of`, times x [size, F]."""
         weights = values.index_select(0, self.order)
         return embedding_bag(self.columns, x, self.starts, mode="sum", per_sample_weights=weights)
+
+    def entries(self, rows: Tensor) -> Tensor:
+        """The places, in the order given to `of`, of the entries of these rows, row by row."""
+        starts, sizes = self.starts[rows], self._sizes[rows]
+        skipped = (starts - (sizes.cumsum(0) - sizes)).repeat_interleave(sizes)
+        return self.order[skipped + torch.arange(len(skipped)).to(skipped)]
+
+    @cached_property
+    def _sizes(self) -> Tensor:
+        return self.starts.diff(append=self.starts.new_tensor([len(self.order)]))
 
 
 def is_dense(regions: int) -> bool:

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from ..data.estimates import Estimates
+from ..tensors import mapped
 from .warp import Warp
 
 _QUADRATURE = np.stack(np.polynomial.hermite_e.hermegauss(9)) / [[1], [np.sqrt(2 * np.pi)]]
@@ -77,6 +78,10 @@ class Distribution:
     def estimates(self) -> Estimates:
         figures = self.mean, self.median, *self.interval, self.deviation, self.extrapolated
         return Estimates(*(x.numpy(force=True) for x in figures))
+
+    def column(self, column: int) -> Self:
+        """One target's, with fields [N]."""
+        return mapped(lambda x: x[:, column], self)
 
     def detach(self) -> Self:
         return replace(self, centre=self.centre.detach())

@@ -12,6 +12,8 @@ from eupas.model.predictor import Answer
 class Formula:
     """A predictor that is certain of whatever `predict(counts)` gives: embeddings and values."""
 
+    works_in_parts = False
+
     def __init__(self, counts):
         self.counts = counts
 
@@ -22,8 +24,13 @@ class Formula:
     def graphs(self, counts):
         return None
 
+    def region(self, counts, row, graphs=None):
+        return self._answer(*(x[[row]] for x in self.predict(counts)))
+
     def __call__(self, counts, graphs=None):
-        embedding, values = self.predict(counts)
+        return self._answer(*self.predict(counts))
+
+    def _answer(self, embedding, values):
         zero = torch.zeros_like(values).double()
         same = Warp(zero + 1, zero, zero + 1, zero - torch.inf, zero + torch.inf, zero, zero + 1)
         return Answer(

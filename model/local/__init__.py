@@ -1,0 +1,1 @@
+"""The model on part of a large city: what a change reaches, with the rest held as it was."""
