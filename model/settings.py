@@ -53,6 +53,8 @@ class Settings(BaseModel):
     """What the head sees. `ridge` is the papers': linear in the embedding and in the target."""
     defence: float = Field(0.035, ge=0, le=0.5)
     """The epsilon of the attack that the heads are trained under."""
+    attacked_regions: int = Field(512, ge=0)
+    """The heads of a larger city are only shrunk, since an attack on each takes long."""
 
     exact_regions: int = Field(1024, ge=16, le=4096)
     """Cities up to this size are handled exactly, and larger ones through samples of this size."""

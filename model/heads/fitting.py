@@ -1,7 +1,8 @@
 """Fits the heads. Whatever a head chooses, it chooses from its own training fold."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 
 import torch
 from torch import Tensor
@@ -15,11 +16,12 @@ from ..settings import Settings
 from ..tensors import combined
 from .calibration import calibrate
 from .defence import Tamperer
-from .gaussian_process import BLOCK, Head, Heads
+from .gaussian_process import Head, Heads
 from .kernels import kernels_for
 from .marginal_likelihood import maximise_marginal_likelihood
+from .posterior import Draws, Fold, Posterior, exact, through_support
 from .remoteness import remoteness
-from .solver import Basis, Ridge
+from .solver import Basis
 from .warp import Warp
 
 LIKELIHOOD_REGIONS = 400
@@ -50,8 +52,11 @@ class CrossFit:
     """[N, R] for each target: unit rows whose inner products are the errors' correlations."""
 
 
-def fit_heads(predictor: Predictor, targets: Mapping[str, Target], settings: Settings) -> CrossFit:
-    fitter = _Fitter(predictor, settings)
+def fit_heads(
+    predictor: Predictor, targets: Mapping[str, Target], settings: Settings, errors: bool = True
+) -> CrossFit:
+    """Without `errors`, the error directions are empty."""
+    fitter = _Fitter(predictor, settings, errors)
     fitted = {name: fitter.fit(target) for name, target in targets.items()}
     names = [kernel.name for kernel in fitter.kernels]
     heads = Heads(
@@ -76,7 +81,7 @@ class _TargetFit:
 class _Fitter:
     """What the heads of all targets share."""
 
-    def __init__(self, predictor: Predictor, settings: Settings) -> None:
+    def __init__(self, predictor: Predictor, settings: Settings, errors: bool) -> None:
         self.settings, n = settings, predictor.counts.regions
         self.features = predictor.describe(predictor.counts)
         self.centres = predictor.regions.centres
@@ -85,14 +90,16 @@ class _Fitter:
         like, generator = self.inputs[0], torch.Generator().manual_seed(settings.seed)
         self.priors = like.new_tensor(list(priors.values()))
         self.shuffled = torch.randperm(n, generator=generator).to(like.device)
+        attacked = settings.defence and predictor.counts.values and n <= settings.attacked_regions
+        self.tamper = Tamperer(predictor, settings.defence) if attacked else None
         size = n if n <= settings.exact_regions else settings.exact_regions // 2
-        self.support = [x[self.shuffled[:size]] for x in self.inputs]
-        defended = settings.defence and predictor.counts.values
-        self.tamper = Tamperer(predictor, settings.defence) if defended else None
-        draws = min(max(2_000_000 // n, 32), 256)
-        self.coefficient_draws, self.noise_draws = (
-            torch.randn(rows, draws, generator=generator).to(like) for rows in (size, n)
+        self.support = [x if size == n else x[self.shuffled[:size]] for x in self.inputs]
+        self.gram = self._gram(self.inputs) if size == n else None
+        draws = min(max(2_000_000 // n, 32), 256) if errors else 0
+        self.draws = Draws(
+            *(torch.randn(rows, draws, generator=generator).to(like) for rows in (size, n))
         )
+        self._sample: tuple[Tensor, Tensor] | None = None
 
     def fit(self, target: Target) -> _TargetFit:
         y, fold = target.values, torch.unique(target.folds, return_inverse=True)[1]
@@ -102,71 +109,65 @@ class _Fitter:
         warps = [Warp.fit(y[known[mask]], target.kind, curved) for mask in train]
         t = torch.stack([warp.forward(y[known]) for warp in warps]).where(train, 0)
         few = slice(LIKELIHOOD_REGIONS)
-        sample = zip(self.kernels, (x[known[few]] for x in self.inputs), strict=True)
-        gram = torch.stack([kernel(x, x) for kernel, x in sample])
+        gram = self._sample_gram(known[few])
         weights = maximise_marginal_likelihood(gram, t[:, few], train[:, few], self.priors)
-        heads, variance, errors = [], torch.empty_like(y), torch.empty_like(self.noise_draws)
-        for h, mask in enumerate(train):
-            held_out = (fold == h).nonzero()[:, 0]
-            head, variance[held_out], errors[held_out] = self._head(
-                y, known[mask], held_out, warps[h], weights[h]
-            )
+        inflation = 1 + _SHRINKAGE * self.settings.defence
+        folds = [
+            Fold(known[mask], t[h, mask], (fold == h).nonzero()[:, 0], noise, noise * inflation)
+            for h, (mask, noise) in enumerate(zip(train, weights[:, -1], strict=True))
+        ]
+        heads, variance, errors = [], torch.empty_like(y), torch.empty_like(self.draws.of_regions)
+        for own, warp, weight, posterior in zip(
+            folds, warps, weights[:, :-1], self._posteriors(folds, weights[:, :-1]), strict=True
+        ):
+            head, variance[own.held_out] = self._head(y, own, warp, weight, posterior)
+            errors[own.held_out] = posterior.errors.to(errors)
             heads.append(head)
         return _TargetFit(combined(torch.stack, heads), TargetRegions(fold, variance), errors)
 
-    def _head(
-        self, y: Tensor, rows: Tensor, held_out: Tensor, warp: Warp, weights: Tensor
-    ) -> tuple[Head, Tensor, Tensor]:
-        """A head that learns from `rows`, with the variance and the errors of those held out."""
-        features, t, noise = self.features, warp.forward(y[rows]), weights[-1]
-        basis = Basis(self.kernels, self.support, weights[:-1])
-        phi = basis(features, rows)
-        ridge = self._defended(basis, Ridge(phi, noise * self._inflation), rows, t)
-
-        remote = remoteness(self.centres, rows, len(y))
-
-        def variance_at(rows: Tensor, phi: Tensor, of_mean: Tensor) -> Tensor:
-            unknown = of_mean + basis.left_over(features, rows, phi)
-            return (_NOISE_SHARE * noise + unknown) * remote[rows]
-
-        centre, of_mean = ridge.leave_one_out(t, phi)
-        calibration, scale = calibrate(y[rows], centre, variance_at(rows, phi, of_mean), warp)
-
-        noise_draws = noise.sqrt() * self.noise_draws
-        misfit = self.coefficient_draws - ridge.solve(
-            phi @ self.coefficient_draws + noise_draws[rows]
+    def _posteriors(self, folds: Sequence[Fold], weights: Tensor) -> Iterator[Posterior]:
+        if self.gram is not None and not self.tamper:
+            covariances = torch.tensordot(weights, self.gram, 1).add_(1)
+            return map(exact, covariances, folds, repeat(self.draws))
+        return (
+            through_support(
+                Basis(self.kernels, self.support, w), self.features, fold, self.draws, self.tamper
+            )
+            for fold, w in zip(folds, weights, strict=True)
         )
-        variances, errors = [], []
-        for block in torch.split(held_out, BLOCK):
-            phi = basis(features, block)
-            variances.append(scale * variance_at(block, phi, ridge.variance(phi)))
-            errors.append(phi @ misfit + noise_draws[block])
 
-        ends = torch.stack(t.aminmax())
+    def _head(
+        self, y: Tensor, fold: Fold, warp: Warp, weights: Tensor, posterior: Posterior
+    ) -> tuple[Head, Tensor]:
+        """A calibrated head, and the variance of the regions that it holds out."""
+        rows, remote, noise = (
+            fold.rows,
+            remoteness(self.centres, fold.rows, len(y)),
+            _NOISE_SHARE * fold.noise,
+        )
+        left_out = (noise + posterior.variance) * remote[rows]
+        calibration, scale = calibrate(y[rows], posterior.centre, left_out, warp)
+        ends = torch.stack(fold.t.aminmax())
         head = Head(
-            weights={kernel.name: w for kernel, w in zip(self.kernels, basis.weight, strict=True)},
-            alpha=basis.alpha(ridge.solve(t[:, None])[:, 0]),
+            weights={kernel.name: w for kernel, w in zip(self.kernels, weights, strict=True)},
+            alpha=posterior.alpha,
             limits=ends + _REACH * (ends - ends.flip(0)),
             ranges={
                 name: torch.stack(x[rows].aminmax(dim=0))
-                for name, x in features.items()
+                for name, x in self.features.items()
                 if name.startswith(UNBOUNDED)
             },
             warp=warp,
             calibration=calibration,
         )
-        return head, torch.cat(variances), torch.cat(errors)
+        return head, scale * (noise + posterior.held_out_variance) * remote[fold.held_out]
 
-    @property
-    def _inflation(self) -> float:
-        return 1 + _SHRINKAGE * self.settings.defence
+    def _sample_gram(self, rows: Tensor) -> Tensor:
+        """Kept for the next target, which is usually known in the same regions."""
+        if self._sample is None or not self._sample[0].equal(rows):
+            self._sample = rows, self._gram([x[rows] for x in self.inputs])
+        return self._sample[1]
 
-    def _defended(self, basis: Basis, plain: Ridge, rows: Tensor, t: Tensor) -> Ridge:
-        """The regression on the features that an attacker of the plain one would present."""
-        if not self.tamper:
-            return plain
-        alpha = basis.alpha(plain.solve(t[:, None])[:, 0])
-        tampered = self.tamper(
-            lambda x: (basis.columns(x, rows) @ alpha - t).abs().sum(), len(rows)
-        )
-        return Ridge(basis(tampered, rows), plain.penalty)
+    def _gram(self, inputs: Sequence[Tensor]) -> Tensor:
+        """[M, n, n]."""
+        return torch.stack([kernel(x, x) for kernel, x in zip(self.kernels, inputs, strict=True)])

@@ -1,4 +1,4 @@
-"""The linear algebra of one head: a Gaussian process in its subset-of-regressors form."""
+"""A head's linear algebra in its subset-of-regressors form: for tampered inputs or a large city."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

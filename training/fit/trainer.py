@@ -36,19 +36,19 @@ def train(
     )
     embedder = Predictor(weights, inputs.regions, inputs.counts)
 
-    def cross_fit(folds: Ints) -> tuple[CrossFit, HeldOut]:
+    def cross_fit(folds: Ints, errors: bool) -> tuple[CrossFit, HeldOut]:
         targets = {
             name: Target(
                 torch.tensor(y, device=device), city.kind(name), torch.tensor(fold, device=device)
             )
             for (name, y), fold in zip(city.targets.items(), folds.T, strict=True)
         }
-        fitted = fit_heads(embedder, targets, settings)
+        fitted = fit_heads(embedder, targets, settings, errors)
         return fitted, HeldOut(folds, fitted.predictor.clean.targets.estimates())
 
-    fitted, served = cross_fit(random_folds(city))
+    fitted, served = cross_fit(random_folds(city), errors=True)
     report((_ENCODED + _PREDICTED) / 2)
-    spatial = cross_fit(spatial_folds(city))[1] if city.geography else None
+    spatial = cross_fit(spatial_folds(city), errors=False)[1] if city.geography else None
     embeddings = fitted.predictor.clean.embedding.numpy(force=True)
     predictor, forecasts = fit_forecasts(
         city, fitted.predictor, lambda x: report(_PREDICTED + (1 - _PREDICTED) * x)
