@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from eupas.model.errors import EupasError, not_found
+from eupas.model.storage import store
 from eupas.model.storage.checkpoint import Checkpoint, load_checkpoint
-from eupas.model.storage.store import read_digest
 
 log = logging.getLogger(__name__)
 
@@ -41,11 +41,12 @@ class Catalog:
             self._refresh(name, folder)
 
     def _refresh(self, name: str, folder: Path) -> None:
-        state = _state(folder)
+        # A copy caught halfway is tried again once it moves on.
+        state = store.state(folder)
         if self.refused.get(name) == state:
             return
         try:
-            if read_digest(folder, "checkpoint") != self.checkpoints[name].digest:
+            if store.read_digest(folder, "checkpoint") != self.checkpoints[name].digest:
                 checkpoint = load_checkpoint(folder)
                 self._prepare(checkpoint)
                 self.checkpoints[name] = checkpoint
@@ -68,11 +69,3 @@ def _names(folders: Sequence[Path], checkpoints: Sequence[Checkpoint]) -> list[s
         if names.count(name) > 1:
             raise EupasError(f"Two checkpoints would be served as {name!r}. Rename one's folder.")
     return names
-
-
-def _state(folder: Path) -> list[tuple[Path, int, int]]:
-    """Changes with any file, so that a copy caught halfway is tried again once it moves on."""
-    try:
-        return sorted((p, p.stat().st_size, p.stat().st_ctime_ns) for p in folder.iterdir())
-    except OSError:
-        return []

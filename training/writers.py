@@ -2,7 +2,10 @@
 
 import json
 import re
+import shutil
+import sqlite3
 from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 
 import pyarrow as pa
@@ -16,6 +19,7 @@ import shapely
 from eupas.model.arrays import Array, Ints
 from eupas.model.data.city import City
 from eupas.model.errors import EupasError, not_found
+from eupas.model.storage.atomic import replacing
 
 CSV_POINT = "_WKT_point_EPSG_4326"
 """A CSV file has nowhere else to state a CRS, and GDAL reads one from a column named like this."""
@@ -32,8 +36,15 @@ def writer_for(path: Path, city: City) -> Callable[[pa.Table, Ints], None]:
         raise EupasError(f"{city.name} has no polygons to put in {path}. Use .csv or .parquet.")
 
     def write(table: pa.Table, regions: Ints) -> None:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        _WRITERS[extension](table, city.geography.shapes[regions] if city.geography else None, path)
+        shapes = city.geography.shapes[regions] if city.geography else None
+        with replacing(path) as staged:
+            if _WRITERS[extension] is _write_layer and pyogrio.util.vsi_path(staged) != str(staged):
+                raise EupasError(
+                    f"GDAL would misread the path {path}. Choose one without '!' or ';'."
+                )
+            if extension == ".gpkg" and path.is_file():
+                _copy_geopackage(path, staged)
+            _WRITERS[extension](table, shapes, staged)
 
     return write
 
@@ -75,22 +86,40 @@ def _write_parquet(table: pa.Table, shapes: Array | None, path: Path) -> None:
 
 def _write_layer(table: pa.Table, shapes: Array | None, path: Path) -> None:
     assert shapes is not None
-    if pyogrio.util.vsi_path(path) != str(path):
-        raise EupasError(f"GDAL would misread the path {path}. Choose one without '!' or ';'.")
     # A GeoPackage layer holds one type of geometry.
     parts, rows = shapely.get_parts(shapes, return_index=True)
     shapes = shapely.orient_polygons(shapely.multipolygons(parts, indices=rows))
+    driver = "GPKG" if path.suffix.lower() == ".gpkg" else "GeoJSON"
     try:
         pyogrio.raw.write_arrow(
             table.append_column("geometry", pa.array(shapely.to_wkb(shapes))),
             path,
-            driver="GPKG" if path.suffix.lower() == ".gpkg" else "GeoJSON",
+            driver=driver,
             geometry_name="geometry",
             geometry_type="MultiPolygon",
             crs="EPSG:4326",
         )
     except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError) as error:
-        raise EupasError(f"Cannot write {path}: {error}") from error
+        raise OSError(str(error)) from error
+    if driver == "GeoJSON":
+        with path.open("rb") as file:  # GDAL ignores a failure of its last write.
+            file.seek(max(0, path.stat().st_size - 8))
+            if not file.read().replace(b"\r", b"").endswith(b"\n]\n}\n"):
+                raise OSError("the file was cut short")
+
+
+def _copy_geopackage(path: Path, copy: Path) -> None:
+    """For its other layers. SQLite first folds in any journal that a dead program left."""
+    with closing(sqlite3.connect(path)) as database:
+        try:
+            database.execute("BEGIN IMMEDIATE")
+        except sqlite3.DatabaseError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_NOTADB:
+                raise OSError(str(error)) from error
+    # SQLite would apply this log to the new file, and damage it.
+    if Path(f"{path.resolve()}-wal").exists():
+        raise EupasError(f"Another program, such as QGIS, is editing {path}. Close it there first.")
+    shutil.copyfile(path, copy)
 
 
 _WRITERS: dict[str, Callable[[pa.Table, Array | None, Path], None]] = {

@@ -11,6 +11,7 @@ from eupas.model.questions.question import Question
 from eupas.model.questions.registry import PUSH, QUESTIONS
 from eupas.model.schemas.base import Request
 from eupas.model.schemas.report import PushReport, Report, TaskReport, figure
+from eupas.model.storage.atomic import replacing
 from eupas.model.storage.checkpoint import Checkpoint
 from eupas.reports.terminal import console
 
@@ -53,7 +54,8 @@ def write(result: Report | PushReport, checkpoint: Checkpoint, path: Path) -> No
 
     is_page = path.suffix.lower() == ".html"
     text = render(result, checkpoint) if is_page else result.model_dump_json(indent=2)
-    path.write_text(text, encoding="utf-8")
+    with replacing(path) as staged:
+        staged.write_text(text, encoding="utf-8")
 
 
 def show(result: Report | PushReport) -> None:

@@ -52,11 +52,11 @@ def init(
     force: Annotated[bool, typer.Option("--force", help="Replace the output file.")] = False,
 ) -> None:
     """Write a city.toml, guessing each file's columns from its first rows."""
-    if output.exists() and not force:
-        raise EupasError(f"{output} exists. Choose another with -o, or replace it with --force.")
+    _check_free(output, force)
     tables = _named("--table", [*([f"pois={pois}"] if pois else []), *(table or [])])
     targets, described = _named("--target", target), _named("--attributes", attributes)
 
+    from eupas.model.storage.atomic import replacing
     from eupas.training.ingest.guess.draft import Files, draft
 
     files = Files(
@@ -74,8 +74,9 @@ def init(
         period,
     )
     written = draft(files, output.parent, name)
-    output.parent.mkdir(parents=True, exist_ok=True)
-    output.write_text(written.text, encoding="utf-8")
+    with replacing(output) as staged:
+        _check_free(output, force)  # Another command may have written it meanwhile.
+        staged.write_text(written.text, encoding="utf-8")
     for doubt in written.doubts:
         typer.echo(f"Check {doubt}")
     typer.echo(f"Wrote {output}. Read it, then run: eupas build {output} -o CITY")
@@ -106,6 +107,11 @@ def build(
     else:
         typer.echo("\n".join(Report.model_validate(city.report).lines()))
         typer.echo(f"Wrote {city.name} to {output}.")
+
+
+def _check_free(output: Path, force: bool) -> None:
+    if output.exists() and not force:
+        raise EupasError(f"{output} exists. Choose another with -o, or replace it with --force.")
 
 
 def _release_freed_memory() -> None:

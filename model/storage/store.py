@@ -1,16 +1,18 @@
 """The folder format of cities and checkpoints: JSON and safetensors under a manifest.
 
 Data files are named after their content and the manifest is replaced last, in one rename, so a
-folder is whole at every instant, whenever its writer dies.
+folder is whole at every instant, whenever its writer dies. Writers take turns. A reader writes
+nothing, and starts again if the manifest was replaced under it.
 """
 
 import hashlib
 import json
 import os
-import shutil
-import uuid
+import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -20,12 +22,19 @@ from pydantic import BaseModel, Field, ValidationError
 
 from ..arrays import Array
 from ..errors import EupasError
+from . import atomic
 
 Kind = Literal["city", "checkpoint"]
 
 FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
-_STAGING = ".eupas-staging-"
+_DATA_FILE = re.compile(r"meta-([0-9a-f]{12})\.json|arrays-([0-9a-f]{12})\.safetensors")
+_SYSTEM_FILE = re.compile(
+    r"\..*|lost\+found|(eh)?thumbs\.db|desktop\.ini|icon\r|system volume information"
+    r"|\$recycle\.bin|[#@]recycle|[#~]snapshot|@recently-snapshot|@eadir|__macosx",
+    re.IGNORECASE,
+)
+"""What a file system, a file server or a desktop puts in a folder that its user sees as empty."""
 _MADE_BY = {"city": "eupas build` or `eupas fetch", "checkpoint": "eupas train"}
 
 
@@ -46,6 +55,10 @@ class _Manifest(_Header):
     arrays: _File
 
     @property
+    def names(self) -> list[str]:
+        return [self.meta.name, self.arrays.name]
+
+    @property
     def digest(self) -> str:
         return _sha256((self.meta.sha256 + self.arrays.sha256).encode())[:16]
 
@@ -58,53 +71,53 @@ class Contents:
 
 
 def check_destination(folder: Path, kind: Kind) -> None:
-    """Refuse a path that holds anything other than a `kind` which this release can replace."""
-    if not folder.exists():
-        return
-    if folder.is_dir() and all(p.name.startswith(_STAGING) for p in folder.iterdir()):
-        return
-    try:
-        _manifest(folder, kind)
-    except EupasError as error:
-        raise EupasError(f"Will not overwrite {folder}: choose another path. {error}") from None
+    """Refuse a path that cannot be written, or holds anything but a `kind` fit to replace."""
+    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if nearest == folder and not _is_empty(folder):
+        try:
+            _manifest(folder, kind)
+        except EupasError as error:
+            raise EupasError(f"Will not overwrite {folder}: choose another path. {error}") from None
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise EupasError(f"Cannot write {folder}: {nearest} is not a folder that you may write in.")
 
 
 def write(folder: Path, kind: Kind, contents: Contents) -> str:
     """Write atomically and return the digest. Other files in the folder are left alone."""
-    check_destination(folder, kind)
-    replaced = _manifest(folder, kind) if (folder / MANIFEST).exists() else None
-    # An existing folder may be a mount point, and a rename cannot cross one.
-    staging = (folder if folder.exists() else folder.parent) / f"{_STAGING}{uuid.uuid4().hex}"
-    staging.mkdir(parents=True)
-    try:
-        arrays = {k: np.asarray(v, order="C") for k, v in contents.arrays.items()}
-        manifest = _Manifest(
-            format="eupas-city" if kind == "city" else "eupas-checkpoint",
-            format_version=contents.version,
-            meta=_stage(staging, "meta-{}.json", json.dumps(contents.meta, indent=1).encode()),
-            arrays=_stage_arrays(staging, arrays),
-        )
-        _write_durably(staging / MANIFEST, manifest.model_dump_json(indent=1).encode())
-        names = [manifest.meta.name, manifest.arrays.name]
-        if folder.exists():
-            for name in [*names, MANIFEST]:
-                (staging / name).replace(folder / name)
-        else:
-            staging.rename(folder)
-    finally:
-        shutil.rmtree(staging, ignore_errors=True)
-    if replaced:
-        for name in {replaced.meta.name, replaced.arrays.name}.difference(names):
-            (folder / name).unlink(missing_ok=True)
-    return manifest.digest
+    with atomic.writing(folder):
+        check_destination(folder, kind)
+        target = atomic.followed(folder)
+        # A new folder is staged beside its path, so that it appears whole.
+        if not folder.exists() or atomic.lock_file(target).exists():
+            with atomic.staging(target) as staging:
+                if not folder.exists():  # Unless the writer before this one has made it.
+                    digest = _write_into(staging / kind, kind, contents)
+                    atomic.publish(staging / kind, target)
+                    return digest
+        return _write_into(folder, kind, contents)
 
 
 def read(folder: Path, kind: Kind) -> tuple[Contents, str]:
     """The verified contents of a folder, and their digest."""
-    manifest = _manifest(folder, kind)
-    meta = json.loads(_verified(folder, manifest.meta, kind))
-    arrays = safetensors.numpy.load(_verified(folder, manifest.arrays, kind))
-    return Contents(meta, arrays, manifest.format_version), manifest.digest
+    while True:
+        before = _stamp(folder / MANIFEST)
+        try:
+            manifest = _manifest(folder, kind)
+            meta, arrays = (_verified(folder, f, kind) for f in (manifest.meta, manifest.arrays))
+        except (EupasError, OSError):
+            if _stamp(folder / MANIFEST) == before:
+                raise
+        else:
+            found = json.loads(meta), safetensors.numpy.load(arrays), manifest.format_version
+            return Contents(*found), manifest.digest
+
+
+def state(folder: Path) -> dict[str, tuple[int, ...]]:
+    """Changes with the manifest or any data file, and with nothing else in the folder."""
+    names = [MANIFEST]
+    with suppress(OSError):
+        names += [path.name for path in folder.iterdir() if _DATA_FILE.fullmatch(path.name)]
+    return {name: _stamp(folder / name) for name in names}
 
 
 def read_digest(folder: Path, kind: Kind) -> str:
@@ -147,36 +160,82 @@ def _verified(folder: Path, file: _File, kind: Kind) -> bytes:
     )
 
 
-def _stage(staging: Path, pattern: str, data: bytes) -> _File:
-    checksum = _sha256(data)
-    file = _File(name=pattern.format(checksum[:12]), sha256=checksum)
-    _write_durably(staging / file.name, data)
-    return file
-
-
-def _stage_arrays(staging: Path, arrays: dict[str, Array]) -> _File:
-    """Straight to disk, since the file's bytes would be one more copy of every array."""
-    path = staging / "arrays"
-    path.touch()
-    mode = path.stat().st_mode
+def _stamp(path: Path) -> tuple[int, ...]:
     try:
-        safetensors.numpy.save_file(arrays, path)
+        with path.open("rb") as file:  # NFS may answer a plain stat from its cache.
+            found = os.fstat(file.fileno())
+    except OSError:
+        return ()
+    return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
+
+
+def _is_empty(folder: Path) -> bool:
+    return folder.is_dir() and all(
+        _SYSTEM_FILE.fullmatch(path.name) or _is_data(path) for path in folder.iterdir()
+    )
+
+
+def _is_data(path: Path) -> bool:
+    """By its content too, since a user's `meta-202401311200.json` has a name of the same form."""
+    if named := _DATA_FILE.fullmatch(path.name):
+        with suppress(OSError):
+            return _checksum(path).startswith(named[1] or named[2])
+        return not path.exists()  # Another writer has just removed it.
+    return False
+
+
+def _write_into(folder: Path, kind: Kind, contents: Contents) -> str:
+    # Staged inside, since the folder may be a mount point, and a rename cannot cross one.
+    with atomic.staging(folder / MANIFEST) as staging:
+        check_destination(folder, kind)
+        old_names = _manifest(folder, kind).names if (folder / MANIFEST).exists() else []
+        for path in folder.iterdir():
+            if path.name not in old_names and _is_data(path):  # A killed writer left it.
+                _remove(path)
+        new = _stage(staging, kind, contents)
+        for name, replaced in zip_longest(new.names, old_names):
+            atomic.publish(staging / name, folder / name, like=folder / (replaced or name))
+        atomic.publish(staging / MANIFEST, folder / MANIFEST)
+        for name in set(old_names).difference(new.names):
+            _remove(folder / name)
+    return new.digest
+
+
+def _remove(path: Path) -> None:
+    with suppress(OSError):  # On Windows a reader may have it open. The next writer tries again.
+        path.unlink()
+
+
+def _stage(staging: Path, kind: Kind, contents: Contents) -> _Manifest:
+    meta, arrays = staging / "meta.json", staging / "arrays.safetensors"
+    meta.write_bytes(json.dumps(contents.meta, indent=1).encode())
+    try:
+        # Straight to disk, since the file's bytes would be one more copy of every array.
+        safetensors.numpy.save_file(
+            {key: np.asarray(array, order="C") for key, array in contents.arrays.items()}, arrays
+        )
     except safetensors.SafetensorError as error:
         raise OSError(str(error)) from None
-    path.chmod(mode)  # The library writes a file that only its owner can read.
-    with path.open("r+b") as written:
-        checksum = hashlib.file_digest(written, "sha256").hexdigest()
-        os.fsync(written.fileno())
-    file = _File(name=f"arrays-{checksum[:12]}.safetensors", sha256=checksum)
-    path.rename(staging / file.name)
-    return file
+    arrays.chmod(meta.stat().st_mode)  # The library writes a file that only its owner can read.
+    manifest = _Manifest(
+        format="eupas-city" if kind == "city" else "eupas-checkpoint",
+        format_version=contents.version,
+        meta=_name_by_content(meta),
+        arrays=_name_by_content(arrays),
+    )
+    (staging / MANIFEST).write_bytes(manifest.model_dump_json(indent=1).encode())
+    return manifest
 
 
-def _write_durably(path: Path, data: bytes) -> None:
-    with path.open("wb") as file:
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
+def _name_by_content(path: Path) -> _File:
+    checksum = _checksum(path)
+    named = path.rename(path.with_stem(f"{path.stem}-{checksum[:12]}"))
+    return _File(name=named.name, sha256=checksum)
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _sha256(data: bytes) -> str:

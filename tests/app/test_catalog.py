@@ -27,6 +27,8 @@ def test_two_checkpoints_of_one_city_go_by_their_folders(folder, retrained_dir, 
 
 
 def test_a_copy_caught_halfway_is_refused_until_it_is_whole(folder, checkpoint, retrained_dir):
+    (folder / "lost+found").mkdir(0)
+    (folder / ".snapshot").symlink_to("not mounted")
     catalog = Catalog([folder], accept)
     shutil.copy(retrained_dir / "manifest.json", folder)
     catalog.refresh()

@@ -2,12 +2,12 @@
 
 import hashlib
 import os
-import uuid
 from pathlib import Path
 
 import httpx
 
 from eupas.model.errors import EupasError
+from eupas.model.storage.atomic import replacing
 
 HOST = "https://raw.githubusercontent.com"
 
@@ -27,10 +27,9 @@ def download(relative: str, sha256: str, mirror: str | None) -> Path:
         raise EupasError(
             f"{relative} from {source} does not match its pinned checksum. Try another --mirror."
         )
-    cached.parent.mkdir(parents=True, exist_ok=True)
-    partial = cached.with_name(uuid.uuid4().hex)
-    partial.write_bytes(data)
-    return partial.replace(cached)
+    with replacing(cached) as staged:
+        staged.write_bytes(data)
+    return cached
 
 
 def _read(source: str, relative: str) -> bytes:

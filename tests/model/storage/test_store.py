@@ -90,3 +90,38 @@ def test_a_newer_or_escaping_manifest_is_refused(folder, change, message):
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | change))
     with pytest.raises(EupasError, match=message):
         store.read(folder, "checkpoint")
+
+
+def test_a_reader_whose_files_are_removed_under_it_reads_the_new_ones(folder, monkeypatch):
+    real, writes = Path.read_bytes, [NEW, OLD, NEW]
+
+    def overtaken(path):
+        if path.suffix == ".safetensors" and writes:
+            store.write(folder, "checkpoint", writes.pop())
+        return real(path)
+
+    monkeypatch.setattr(Path, "read_bytes", overtaken)
+    contents, _ = store.read(folder, "checkpoint")
+    assert (contents.meta, len(contents.arrays["x"]), writes) == (NEW.meta, 5, [])
+
+
+def test_a_new_volume_counts_as_empty(tmp_path):
+    for name in ("lost+found", ".snapshot", "$RECYCLE.BIN", "System Volume Information", "@eaDir"):
+        (tmp_path / name).mkdir(0)
+    for name in (".DS_Store", "._city", ".gitkeep", "Thumbs.db", "desktop.ini", "Icon\r"):
+        (tmp_path / name).touch()
+    before = set(tmp_path.iterdir())
+    store.write(tmp_path, "checkpoint", NEW)
+    assert store.read(tmp_path, "checkpoint")[0].meta == NEW.meta
+    assert before < set(tmp_path.iterdir())
+
+
+def test_a_users_file_that_is_named_like_data_stays(folder):
+    (mine := folder / "meta-202401311200.json").write_text("{}")
+    store.write(folder, "checkpoint", NEW)
+    assert mine.read_text() == "{}"
+
+
+def test_a_place_that_cannot_be_written_is_refused_before_the_work(folder):
+    with pytest.raises(EupasError, match=r"manifest\.json is not a folder that you may write in"):
+        store.check_destination(folder / "manifest.json" / "new", "checkpoint")

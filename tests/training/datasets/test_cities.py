@@ -12,6 +12,7 @@ from eupas.training.datasets.benchmarks import fetch_city
 from eupas.training.datasets.synthetic import generate_city
 from eupas.training.geography import measure
 from tests import needs, servers
+from tests.writing import room_for
 
 
 @pytest.fixture(autouse=True)
@@ -93,3 +94,9 @@ def test_areas_are_in_square_km_and_a_hairline_gap_is_a_border():
     geography = measure(shapely.box([0, 0.01001, 0.03], 60, [0.01, 0.02, 0.04], 60.01))
     assert geography.areas[0] == pytest.approx(0.558 * 1.114, rel=0.01)
     assert geography.borders.tolist() == [[0, 1], [1, 0]]
+
+
+def test_a_download_that_fills_the_disk_leaves_nothing_in_the_cache():
+    with room_for(10), pytest.raises(EupasError, match=r"Cannot write .*too large"):
+        fetch_city("chicago", str(needs.shared("benchmarks")))
+    assert not [path for path in download.cache_folder().rglob("*") if path.is_file()]
