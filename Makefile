@@ -6,7 +6,12 @@ PIP := $(BIN)/python -m pip install --constraint constraints.txt
 LAYOUT := .venv/layout
 LOWEST := .venv/lowest
 
-.PHONY: demo test lint gpu lowest
+IMAGE ?= eupas
+ENGINE ?= $(shell docker info >/dev/null 2>&1 && echo docker || echo buildah)
+# Buildah's default format has no health check.
+BUILD = $(ENGINE) build $(if $(filter buildah,$(ENGINE)),--format docker)
+
+.PHONY: demo test lint gpu lowest image image-test
 
 demo: .venv/installed
 	$(BIN)/eupas demo $(CITY) $(if $(PORT),--port $(PORT))
@@ -25,6 +30,13 @@ lint: .venv/installed-dev
 gpu: .venv/installed-dev
 	$(BIN)/python -m pytest -m cuda
 	$(BIN)/python -m benchmarks.epochs --device cuda
+
+image:
+	$(BUILD) --tag $(IMAGE) $(if $(TORCH),--build-arg TORCH=$(TORCH)) \
+		$(if $(BASE),--build-arg BASE=$(BASE)) $(if $(WHEELS),--build-context wheels="$(WHEELS)") .
+
+image-test: .venv/installed-dev
+	ENGINE=$(ENGINE) IMAGE=$(IMAGE) $(BIN)/python -m pytest tests/deploy/image_smoke.py
 
 lowest:
 	$(PYTHON) -m venv --clear $(LOWEST)
