@@ -1,6 +1,6 @@
 """The one differentiable path: counts -> features -> encoder -> embedding -> head -> prediction."""
 
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -31,6 +31,9 @@ from .storage.tree import Tree, map_leaves
 EMBEDDING_NORM = 2.0
 """Root mean square length. It suits a ridge regression at its usual penalty of 1."""
 
+Names = Sequence[str] | None
+"""The targets to answer for. None is all."""
+
 
 @dataclass(frozen=True)
 class Forecasters:
@@ -57,9 +60,14 @@ class Answer:
     embedding: Tensor
     """[N, d]."""
     targets: Distribution
+    names: tuple[str, ...]
+    """Of its columns."""
+
+    def of(self, target: str) -> Distribution:
+        return self.targets.column(self.names.index(target))
 
     def detach(self) -> "Answer":
-        return Answer(self.embedding.detach(), self.targets.detach())
+        return Answer(self.embedding.detach(), self.targets.detach(), self.names)
 
 
 @dataclass(frozen=True)
@@ -140,21 +148,27 @@ class Predictor:
         encoding = self.encode(features, graphs or self.graphs(counts))
         return features | {EMBEDDING: self.weights.embedding(encoding.embedding)}
 
-    def answer(self, features: Mapping[str, Tensor], rows: Tensor | None = None) -> Answer:
+    def answer(
+        self, features: Mapping[str, Tensor], rows: Tensor | None = None, targets: Names = None
+    ) -> Answer:
         """From the description of all regions, or of these."""
-        regions = self.regions.targets
-        if rows is not None:
-            regions = {name: state.at(rows) for name, state in regions.items()}
-        return Answer(EMBEDDING_NORM * features[EMBEDDING], self.weights.heads(features, regions))
+        names = tuple(self.weights.heads.targets if targets is None else targets)
+        own = self.regions.targets
+        regions = {name: own[name] if rows is None else own[name].at(rows) for name in names}
+        found = self.weights.heads(features, regions)
+        return Answer(EMBEDDING_NORM * features[EMBEDDING], found, names)
 
-    def __call__(self, counts: Counts, graphs: Graphs | None = None) -> Answer:
+    def __call__(
+        self, counts: Counts, graphs: Graphs | None = None, targets: Names = None
+    ) -> Answer:
         """Pass `graphs` to hold the neighbours fixed. The served answer rebuilds them."""
-        return self.answer(self.describe(counts, graphs))
+        return self.answer(self.describe(counts, graphs), None, targets)
 
-    def region(self, counts: Counts, row: int, graphs: Graphs | None = None) -> Answer:
+    def region(self, counts: Counts, row: int, target: str, graphs: Graphs | None = None) -> Answer:
         """The same for one region, which spares the heads all the others."""
         rows = counts.pairs.new_tensor([row])
-        return self.answer({k: x[rows] for k, x in self.describe(counts, graphs).items()}, rows)
+        features = {name: x[rows] for name, x in self.describe(counts, graphs).items()}
+        return self.answer(features, rows, [target])
 
     def places(self, counts: Counts) -> Places:
         features = self.describe(counts)

@@ -29,15 +29,14 @@ class TrainedModel:
 
     def estimates(self, target: str, counts: Counts) -> Estimates:
         """One target's in every region, on counts that were edited from the city's own."""
-        change, stored = change_from(self.predictor, counts), self.checkpoint.of_target(target)
-        column, rows = self.checkpoint.city.target_column(target), change.rows.numpy(force=True)
-        before, after = (x.targets.column(column) for x in (change.before, change.after))
-        old, new = before.estimates(), after.estimates()
+        change = change_from(self.predictor, counts, target)
+        stored, rows = self.checkpoint.of_target(target), change.rows.numpy(force=True)
+        old, new = change.before.estimates(), change.after.estimates()
         found = Estimates(*(x.copy() for x in vars(stored).values()))
         for name in ("prediction", "median", "lower", "upper", "deviation"):
             getattr(found, name)[rows] += getattr(new, name) - getattr(old, name)
         for end in (found.lower, found.upper):
-            end[rows] = within_range(end[rows], after)
+            end[rows] = within_range(end[rows], change.after)
         for point in (found.prediction, found.median):
             point[rows] = point[rows].clip(found.lower[rows], found.upper[rows])
         found.deviation[rows], found.extrapolated[rows] = (

@@ -7,19 +7,20 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from cachetools import cached
 from scipy.cluster.hierarchy import cut_tree, linkage
-from scipy.sparse import coo_array, csr_array, diags_array
-from scipy.sparse.csgraph import connected_components
+from scipy.sparse import csr_array, diags_array
 from sklearn import config_context
-from sklearn.cluster import AgglomerativeClustering, KMeans
+from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.metrics import pairwise_distances, pairwise_distances_argmin, silhouette_score
+from sklearn.metrics import pairwise_distances, silhouette_score
 from threadpoolctl import ThreadpoolController
 
 from ..arrays import Array, Ints
 from ..data.city import City
 from ..data.neighbours import neighbour_matrix
 from ..errors import EupasError
+from ..schemas.base import Progress, no_progress, reported, stage
 from ..settings import MAX_CLUSTERS
+from .ward import ward
 
 _COMPONENTS = 24
 _RUNS = 40
@@ -33,7 +34,13 @@ _neighbours = cached(WeakKeyDictionary[City, csr_array](), key=lambda city: city
 _thread_pools = lru_cache(ThreadpoolController)
 
 
-def cluster(embeddings: Array, city: City, k: int | None = None, contiguous: bool = False) -> Ints:
+def cluster(
+    embeddings: Array,
+    city: City,
+    k: int | None = None,
+    contiguous: bool = False,
+    progress: Progress = no_progress,
+) -> Ints:
     """Labels [N] from 0, largest cluster first. Fewer than k if too few regions differ."""
     if k is not None and not 2 <= k <= min(MAX_CLUSTERS, len(city)):
         raise EupasError(f"k must be between 2 and {min(MAX_CLUSTERS, len(city))} for this city.")
@@ -42,8 +49,10 @@ def cluster(embeddings: Array, city: City, k: int | None = None, contiguous: boo
     sample = x if len(x) <= _SAMPLE else np.random.default_rng(0).choice(x, _SAMPLE, replace=False)
     # On so few points, k-means spends longer waking threads than working.
     with _thread_pools().limit(limits=1, user_api="openmp"):
-        k = k or _clearest_k(sample)
-        labels = _ward(x, near, k) if contiguous else _consensus(sample, k)
+        first = 0 if k else 0.5
+        k = k or _clearest_k(sample, stage(progress, 0, first))
+        rest = stage(progress, first, 1)
+        labels = ward(x, near, k, rest) if contiguous else _consensus(sample, k, rest)
     if len(labels) < len(x):
         centres = np.stack([sample[labels == label].mean(0) for label in np.unique(labels)])
         labels = (2 * x @ centres.T - np.square(centres).sum(1)).argmax(1)
@@ -66,9 +75,9 @@ def spatial_components(embeddings: Array, near: csr_array) -> Array:
     return unit_rows(scores * np.sqrt(shared[-_COMPONENTS:].clip(0) / variance))
 
 
-def _consensus(x: Array, k: int) -> Ints:
+def _consensus(x: Array, k: int, progress: Progress) -> Ints:
     """Evidence accumulation (Fred and Jain, 2005): regions that many k-means runs put together."""
-    runs = np.stack([_k_means(x, k, seed) for seed in range(_RUNS)], 1)
+    runs = np.stack([_k_means(x, k, seed) for seed in reported(range(_RUNS), progress)], 1)
     k = min(k, len(np.unique(runs, axis=0)))
     return np.asarray(cut_tree(linkage(runs, "average", "hamming"), k)[:, 0])
 
@@ -81,7 +90,7 @@ def _k_means(x: Array, k: int, seed: int) -> Ints:
         return np.asarray(KMeans(k, n_init=1, random_state=seed).fit(x).labels_)
 
 
-def _clearest_k(x: Array) -> int:
+def _clearest_k(x: Array, progress: Progress) -> int:
     """The largest k whose mean silhouette is about the best: its peak is often flat."""
     distances = pairwise_distances(x)
 
@@ -90,18 +99,8 @@ def _clearest_k(x: Array) -> int:
         scores = (silhouette_score(distances, r, metric="precomputed") for r in runs if r.any())
         return float(sum(scores)) / 3
 
-    found = {k: clarity(k) for k in _CHOICES if 3 * k <= len(x)} or {2: 0.0}
+    found = {k: clarity(k) for k in reported(_CHOICES, progress) if 3 * k <= len(x)} or {2: 0.0}
     return max(k for k, value in found.items() if value >= max(found.values()) - _AS_CLEAR)
-
-
-def _ward(x: Array, near: csr_array, k: int) -> Ints:
-    """Ward's merging along borders. A detached part is bridged to its likeness in the largest."""
-    part = connected_components(near)[1]
-    firsts = np.unique(part, return_index=True)[1]
-    main = np.flatnonzero(part == np.bincount(part).argmax())
-    ends = main[pairwise_distances_argmin(x[firsts], x[main])]
-    bridges = coo_array((np.ones(len(ends)), (firsts, ends)), shape=near.shape)
-    return np.asarray(AgglomerativeClustering(k, connectivity=near + bridges).fit_predict(x))
 
 
 def unit_rows(x: Array) -> Array:

@@ -40,9 +40,11 @@ def explain(
     city = checkpoint.city
     request.check(city)
     row, column = city.row(request.region_id), city.target_column(request.target)
-    focus = Focus.on(predictor, row)
+    focus = Focus.on(predictor, row, request.target)
     average = _averaged(city, focus)
-    parts, gap = _integrate(focus, average, column, progress)
+    parts, gap = _integrate(focus, average, progress)
+    averaged = replace(focus.counts, values=average)
+    means = {name: averaged.profile(name)[focus.region].tolist() for name in average}
     found = effects(checkpoint, EffectsRequest(target=request.target)).effects
     slopes = {(e.table, e.category): e.effect for e in found if e.direction != "none"}
     contributions = [
@@ -56,7 +58,7 @@ def explain(
         )
         for name, table in city.profiles.items()
         for c, (category, part, count, mean) in enumerate(
-            zip(table.categories, parts[name], table.counts[row], table.mean, strict=True)
+            zip(table.categories, parts[name], table.counts[row], means[name], strict=True)
         )
         if table.missing is None or not table.missing[row, c]
     ]
@@ -109,7 +111,7 @@ def _average_trips(city: City, focus: Focus, trips: Tensor) -> None:
 
 
 def _integrate(
-    focus: Focus, baseline: dict[str, Tensor], column: int, progress: Progress
+    focus: Focus, baseline: dict[str, Tensor], progress: Progress
 ) -> tuple[dict[str, Floats], float]:
     """Each category's part of the gap from the baseline's prediction, by input, and that gap.
 
@@ -122,7 +124,7 @@ def _integrate(
     span = {name: counts.values[name] ** (1 / power[name]) - start[name] for name in start}
 
     def predicted(values: dict[str, Tensor]) -> Tensor:
-        return focus.answer(replace(counts, values=values)).targets.column(column).mean[0]
+        return focus.answer(replace(counts, values=values)).mean[0]
 
     cells = {name: torch.zeros_like(values) for name, values in start.items()}
     nodes, weights = np.polynomial.legendre.leggauss(NODES)

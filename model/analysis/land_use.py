@@ -5,6 +5,7 @@ import numpy as np
 from ..arrays import Ints
 from ..data.city import City
 from ..data.profiles import Profiles
+from ..schemas.base import Progress, no_progress
 from ..schemas.land_use import Assignment, ClusterProfile, LandUse, LandUseRequest, Trait
 from ..storage.checkpoint import Checkpoint
 from .clustering import cluster
@@ -13,10 +14,12 @@ from .scores import agreement
 TRAITS_LISTED = 5
 
 
-def land_use(checkpoint: Checkpoint, request: LandUseRequest) -> LandUse:
+def land_use(
+    checkpoint: Checkpoint, request: LandUseRequest, progress: Progress = no_progress
+) -> LandUse:
     city = checkpoint.city
     request.check(city)
-    labels = cluster(checkpoint.embeddings, city, request.k, request.contiguous)
+    labels = cluster(checkpoint.embeddings, city, request.k, request.contiguous, progress)
     scores = agreement(city.districts, labels) if city.districts else None
     clusters = _describe(city, labels)
     return LandUse(

@@ -32,7 +32,7 @@ def search(
     slopes = {task: budget.clean.new_zeros(shape) for task in tasks}
     for _ in range(SEARCH_QUERIES):
         trial = torch.randn(shape, generator=generator).to(budget.clean)
-        answer = evaluator.answer(budget.at(_position(evaluator, trial)))
+        answer = evaluator.answer(tasks, budget.at(_position(evaluator, trial)))
         for task in tasks:
             slopes[task] += (task.losses(answer) - clean[task])[:, None] * trial
     return {

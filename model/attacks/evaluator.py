@@ -1,6 +1,6 @@
 """The model under attack. Every pass takes the served path, with the graphs rebuilt."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import torch
@@ -27,14 +27,16 @@ class Evaluator:
     model: TrainedModel
     scope: Scope
     progress: Progress
-    planned: int
-    """About how many passes the work will take."""
-    passes: int = 0
+    left: int
+    """About how many passes the work still takes."""
+    done: float = 0
 
-    def answer(self, point: Tensor) -> Answer:
-        self.progress(min(self.passes / self.planned, 0.99))
-        self.passes += 1
-        return self.model.predictor(self.scope.counts_at(point))
+    def answer(self, tasks: Sequence[Task], point: Tensor) -> Answer:
+        self.progress(min(self.done, 0.99))
+        self.done += (1 - self.done) / max(self.left, 1)
+        self.left -= 1
+        targets = [task.target for task in tasks if task.target is not None]
+        return self.model.predictor(self.scope.counts_at(point), targets=targets)
 
     def assess(self, task: Task, point: Tensor, answer: Answer) -> Assessment:
         if torch.equal(point, self.scope.clean):
@@ -47,7 +49,7 @@ class Evaluator:
         """The point that harms each task most. One pass serves all the tasks."""
         found: dict[Task, Finding] = {}
         for point in points:
-            answer = self.answer(point)
+            answer = self.answer(tasks, point)
             for task in tasks:
                 finding = Finding(source, epsilon, point, self.assess(task, point, answer))
                 found[task] = worst([found.get(task, finding), finding])

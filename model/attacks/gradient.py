@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain
+from functools import partial
+from itertools import chain, islice
 
 import torch
 from torch import Tensor
@@ -14,6 +15,8 @@ from .tasks import TargetTask, Task
 
 CURVE = (0, 0.25, 0.5, 2)
 """The curve's other points, as multiples of the requested epsilon."""
+_SMALL_EPSILON = 0.2
+_SETTLED = 1e-3
 
 
 def gradient_findings(
@@ -27,7 +30,9 @@ def gradient_findings(
 
     def attack(epsilon: float) -> SignGradient:
         return SignGradient(
-            evaluator.answer, evaluator.scope.budget(epsilon, request.slack), task.losses
+            partial(evaluator.answer, [task]),
+            evaluator.scope.budget(epsilon, request.slack),
+            task.losses,
         )
 
     def finding(epsilon: float, iterate: Iterate) -> Finding:
@@ -37,6 +42,9 @@ def gradient_findings(
     main = attack(request.epsilon)
     fgsm = main.fgsm()
     finalists = list(_finalists(main, task, fgsm, request))
+    settled = isinstance(request, PgdRequest) and len(finalists) == 1
+    if settled:
+        evaluator.left -= planned_passes(task, request) - 3 - _other_epsilons(request)
     found = [Finding("gradient", 0, evaluator.scope.clean, task.clean)]
     found += [finding(request.epsilon, iterate) for iterate in finalists]
     epsilons = sorted({request.epsilon * factor for factor in (1, *CURVE)})
@@ -45,7 +53,7 @@ def gradient_findings(
             continue
         other = attack(epsilon)
         found.append(finding(epsilon, other.at(fgsm)))
-        if isinstance(request, PgdRequest):
+        if isinstance(request, PgdRequest) and not settled:
             # The best position of the full attack is a good start, so a short run will do.
             run = other.iterates(
                 main.best(finalists).position, request.steps // 4, request.step_size
@@ -60,16 +68,33 @@ def gradient_findings(
 def _finalists(
     attack: SignGradient, task: Task, fgsm: Tensor, request: FgsmRequest | PgdRequest
 ) -> Iterator[Iterate]:
-    """FGSM's point, then for PGD the best iterate of each run."""
+    """FGSM's point, then for PGD the best iterate of each run. Only one if PGD has settled."""
     if isinstance(request, FgsmRequest):
         yield attack.at(fgsm)
         return
     run = attack.iterates(fgsm, request.steps - 1, request.step_size)
-    yield (first := next(run))
-    yield (best := attack.best(chain([first], run)))
+    start = list(islice(run, 2))
+    if isinstance(task, TargetTask) and _has_settled(attack, start, request):
+        yield attack.best(start)
+        return
+    yield start[0]
+    yield (best := attack.best(chain(start, run)))
     if isinstance(task, TargetTask):
         yield attack.best(_other_sides(attack, task, best, request))
     yield from attack.restarts(request)
+
+
+def _has_settled(attack: SignGradient, start: list[Iterate], request: PgdRequest) -> bool:
+    """In a small, even budget where a second step changes nothing, the model is as good as linear.
+
+    FGSM's point is then the worst. Whoever asks for more than the usual effort gets all of it.
+    """
+    usual = PgdRequest()
+    modest = 1 < request.steps <= usual.steps and request.restarts <= usual.restarts
+    if not modest or request.slack or request.epsilon > _SMALL_EPSILON:
+        return False
+    first, second = map(attack.total, start)
+    return abs(second - first) <= _SETTLED * first
 
 
 def _other_sides(
@@ -90,8 +115,12 @@ def _other_sides(
 
 
 def planned_passes(task: Task, request: FgsmRequest | PgdRequest) -> int:
-    others = len(CURVE) - (request.slack == 0)
+    others = _other_epsilons(request)
     if isinstance(request, FgsmRequest):
         return 2 + others
     sides = 5 + request.steps // 2 if isinstance(task, TargetTask) else 0
     return (request.steps + 1) * (1 + request.restarts) + sides + others * (2 + request.steps // 4)
+
+
+def _other_epsilons(request: FgsmRequest | PgdRequest) -> int:
+    return len(CURVE) - (request.slack == 0)

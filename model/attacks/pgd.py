@@ -57,4 +57,7 @@ class SignGradient:
             )
 
     def best(self, iterates: Iterable[Iterate]) -> Iterate:
-        return max(iterates, key=lambda iterate: float(self.loss(iterate.answer).sum()))
+        return max(iterates, key=self.total)
+
+    def total(self, iterate: Iterate) -> float:
+        return float(self.loss(iterate.answer).sum())

@@ -30,31 +30,28 @@ def push(
     passes = 2 * len(targets) * (request.steps + 1) * (request.restarts + 1)
     row, done = city.row(request.region_id), count()
 
-    def answer(point: Tensor) -> Answer:
-        progress(min(next(done) / passes, 0.99))
-        return region_answer(predictor, scope.counts_at(point), row)
+    budget = scope.budget(request.epsilon, request.slack)
 
-    clean, budget = answer(scope.clean), scope.budget(request.epsilon, request.slack)
+    def pushed(target: str) -> PushRange:
+        def answer(point: Tensor) -> Answer:
+            progress(min(next(done) / passes, 0.99))
+            return region_answer(predictor, scope.counts_at(point), row, target)
 
-    def furthest(column: int, side: int) -> float:
-        attack = SignGradient(
-            answer, budget, lambda found: side * found.targets.column(column).mean
+        def furthest(side: int) -> float:
+            attack = SignGradient(answer, budget, lambda found: side * found.of(target).mean)
+            run = attack.iterates(attack.fgsm(), request.steps - 1, request.step_size)
+            after = attack.best(chain(run, attack.restarts(request))).answer.of(target)
+            return float(within_range(moved(stored, clean, after.mean), after)[0])
+
+        stored, clean = (
+            checkpoint.of_target(target).prediction[row],
+            answer(scope.clean).of(target).mean,
         )
-        run = attack.iterates(attack.fgsm(), request.steps - 1, request.step_size)
-        best = attack.best(chain(run, attack.restarts(request))).answer
-        before, after = (found.targets.column(column) for found in (clean, best))
-        stored = checkpoint.estimates.prediction[row, column]
-        return float(within_range(moved(stored, before.mean, after.mean), after)[0])
-
-    ranges = {}
-    for target in targets:
-        column = city.target_column(target)
-        prediction = float(checkpoint.estimates.prediction[row, column])
-        ranges[target] = PushRange(
-            prediction=prediction,
-            lowest=min(prediction, furthest(column, -1)),
-            highest=max(prediction, furthest(column, 1)),
+        return PushRange(
+            prediction=stored, lowest=min(stored, furthest(-1)), highest=max(stored, furthest(1))
         )
+
+    ranges = {target: pushed(target) for target in targets}
     progress(1)
     return PushReport(
         **dict(heading(checkpoint, scope, request)),

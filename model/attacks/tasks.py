@@ -33,22 +33,22 @@ class TargetTask:
         checkpoint = model.checkpoint
         self.target: str | None = target
         self.metric: Metric = "mae"
-        self._column = checkpoint.city.target_column(target)
+        self._name = target
         self._observed = checkpoint.city.targets[target]
         self._stored = checkpoint.of_target(target)
-        self._before = model.predictor.clean.targets.column(self._column)
+        self._before = model.predictor.clean.of(self._name)
         self._truth = torch.tensor(self._observed, device=model.predictor.clean.embedding.device)
         self.clean = self.assess(model.predictor.clean)
 
     def residuals(self, answer: Answer) -> Tensor:
         """[N], zero where the target is unknown."""
-        return (answer.targets.column(self._column).median - self._truth).nan_to_num()
+        return (answer.of(self._name).median - self._truth).nan_to_num()
 
     def losses(self, answer: Answer) -> Tensor:
         return self.residuals(answer).abs()
 
     def assess(self, answer: Answer) -> Assessment:
-        stored, before, after = self._stored, self._before, answer.targets.column(self._column)
+        stored, before, after = self._stored, self._before, answer.of(self._name)
         predicted = within_range(moved(stored.prediction, before.mean, after.mean), after)
         median = within_range(moved(stored.median, before.median, after.median), after)
         scores = score(self._observed, predicted, median)

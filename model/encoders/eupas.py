@@ -51,9 +51,12 @@ class Fusion(nn.Module):
         self.w = nn.Linear(d, d)
         self.q = nn.Linear(d, 1, bias=False)
 
-    def forward(self, anchors: Tensor) -> Tensor:
+    def weights(self, anchors: Tensor) -> Tensor:
         alpha: Tensor = self.q(leaky_relu(self.w(anchors)).mean(1, keepdim=True))
         return alpha.softmax(0)
+
+    def forward(self, anchors: Tensor, h: Tensor, weights: Tensor) -> Tensor:
+        return (anchors * (weights * h)).sum(0)
 
 
 class EupasEncoder(nn.Module):
@@ -85,6 +88,6 @@ class EupasEncoder(nn.Module):
             e = e.index_select(1, rows)
         blocks = torch.split(e, _BLOCK, dim=1)
         anchors = torch.cat([block.lerp(self.attention(block), self.c) for block in blocks], 1)
-        fusion = around.fusion if around else self.fusion(anchors)
-        embedding = (anchors * (fusion * h)).sum(0)
+        fusion = around.fusion if around else self.fusion.weights(anchors)
+        embedding = self.fusion(anchors, h, fusion)
         return Encoding(embedding, e, anchors, embedding * h, tuple(entering), fusion)

@@ -12,6 +12,7 @@ from ..data.city import TargetKind
 from ..data.regions import TargetRegions
 from ..features.groups import UNBOUNDED
 from ..predictor import Predictor
+from ..schemas.base import Progress, no_progress, reported
 from ..settings import Settings
 from ..tensors import combined
 from .calibration import calibrate
@@ -53,11 +54,15 @@ class CrossFit:
 
 
 def fit_heads(
-    predictor: Predictor, targets: Mapping[str, Target], settings: Settings, errors: bool = True
+    predictor: Predictor,
+    targets: Mapping[str, Target],
+    settings: Settings,
+    errors: bool = True,
+    progress: Progress = no_progress,
 ) -> CrossFit:
     """Without `errors`, the error directions are empty."""
     fitter = _Fitter(predictor, settings, errors)
-    fitted = {name: fitter.fit(target) for name, target in targets.items()}
+    fitted = {name: fitter.fit(targets[name]) for name in reported(list(targets), progress)}
     names = [kernel.name for kernel in fitter.kernels]
     heads = Heads(
         dict(zip(names, fitter.kernels, strict=True)),

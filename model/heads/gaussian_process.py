@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import partial
 
 import torch
 from torch import Tensor
@@ -48,48 +48,51 @@ class Heads:
     def __call__(
         self, features: Mapping[str, Tensor], regions: Mapping[str, TargetRegions]
     ) -> Distribution:
-        """A column for each target."""
-        if not self.targets:
+        """A column for each target in `regions`."""
+        if not regions:
             none = next(iter(features.values()))[:, :0]
             return Distribution(none, none, none, Warp(*[none] * 7), Calibration(*[none] * 4))
-        own, first = [], 0
-        for name, heads in self.targets.items():
-            own.append(regions[name].head + first)
-            first += len(heads.alpha)
-        head, every = torch.stack(own, 1), self._every
-        means = sum(self._term(name, features) for name in self.kernels) + every.alpha.sum(1)
-        return Distribution(
-            means.gather(1, head).clamp(*every.limits[head].unbind(-1)),
-            torch.stack([regions[name].variance for name in self.targets], 1),
-            torch.stack([self._excess(features, column) for column in own], 1),
-            mapped(lambda x: x[head], every.warp),
-            mapped(lambda x: x[head], every.calibration),
-        )
+        chosen = [(self.targets[name], state.head) for name, state in regions.items()]
+        terms = [self._terms(name, features, [h for h, _ in chosen]) for name in self.kernels]
+        columns = []
+        for (heads, head), state, parts in zip(
+            chosen, regions.values(), zip(*terms, strict=True), strict=True
+        ):
+            mean = (torch.stack(parts).sum(0) + heads.alpha.sum(1)).gather(1, head[:, None])[:, 0]
+            own = partial(torch.index_select, dim=0, index=head)
+            columns.append(
+                Distribution(
+                    mean.clamp(*heads.limits[head].unbind(1)),
+                    state.variance,
+                    _excess(features, heads, head),
+                    mapped(own, heads.warp),
+                    mapped(own, heads.calibration),
+                )
+            )
+        return combined(lambda tensors: torch.stack(tensors, 1), columns)
 
-    @cached_property
-    def _every(self) -> Head:
-        """All targets' heads as one batch."""
-        return combined(torch.cat, list(self.targets.values()))
-
-    def _term(self, name: str, features: Mapping[str, Tensor]) -> Tensor:
+    def _terms(self, name: str, features: Mapping[str, Tensor], heads: list[Head]) -> list[Tensor]:
+        """[N, H] for each target. Each has its own product, so that none rounds by the others."""
         kernel, support = self.kernels[name], self.support[name]
-        x, coefficients = kernel.inputs(features), self._every.alpha.T * self._every.weights[name]
+        x, coefficients = kernel.inputs(features), [h.alpha.T * h.weights[name] for h in heads]
         if kernel.shape == "linear":
-            return x @ (support.T @ coefficients)
+            return [x @ (support.T @ c) for c in coefficients]
 
-        def term(block: Tensor) -> Tensor:
-            return kernel(block, support) @ coefficients
+        def terms(block: Tensor) -> list[Tensor]:
+            similarity = kernel(block, support)
+            return [similarity @ c for c in coefficients]
 
         if len(x) <= BLOCK:
-            return term(x)
-        blocks = torch.split(x, BLOCK)
-        return torch.cat([checkpoint(term, block, use_reentrant=False) for block in blocks])
+            return terms(x)
+        blocks = [checkpoint(terms, block, use_reentrant=False) for block in torch.split(x, BLOCK)]
+        return [torch.cat(parts) for parts in zip(*blocks, strict=True)]
 
-    @torch.no_grad()
-    def _excess(self, features: Mapping[str, Tensor], head: Tensor) -> Tensor:
-        """[N], the distance to the range, in the group that lies furthest outside it."""
-        excess = torch.zeros_like(head, dtype=torch.float64)
-        for name, ranges in self._every.ranges.items():
-            x = features[name]
-            excess = excess.maximum((x - x.clamp(*ranges[head].unbind(1))).norm(dim=1))
-        return excess
+
+@torch.no_grad()
+def _excess(features: Mapping[str, Tensor], heads: Head, head: Tensor) -> Tensor:
+    """[N], the distance to the range, in the group that lies furthest outside it."""
+    excess = torch.zeros_like(head, dtype=torch.float64)
+    for name, ranges in heads.ranges.items():
+        x = features[name]
+        excess = excess.maximum((x - x.clamp(*ranges[head].unbind(1))).norm(dim=1))
+    return excess

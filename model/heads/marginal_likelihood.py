@@ -1,48 +1,53 @@
 """Kernel weights by marginal likelihood (Rasmussen and Williams, 2006, Eq. 5.9)."""
 
+from math import isqrt
+
 import torch
 from torch import Tensor
 
-_STEPS = 5
-_LONGEST = 1.0
-"""Of one step, in each log weight."""
+_STEPS = 20
 _NOISE = 0.1
 """The share of variance that is noise, before the data speak."""
 _PRIOR = 0.2
 """Precision of the Gaussian prior on each log weight. Small cities need it."""
-_DAMPING = 0.2
+_QUICK_REGIONS, _REUSED = 300, 4
+"""Past so many regions, an inverse is slow enough to serve this many steps."""
 
 
 def maximise_marginal_likelihood(gram: Tensor, t: Tensor, train: Tensor, priors: Tensor) -> Tensor:
     """[H, M + 1], the weight of each kernel and then the noise, for H folds at once.
 
-    gram [M, n, n]; t and train [H, n]; priors [M]. The steps are Newton's, with the average
-    information (Gilmour, Thompson and Cullis, 1995) for the curvature.
+    gram [M, n, n]; t and train [H, n]; priors [M].
     """
     n = gram.shape[1]
     spread = (gram.diagonal(dim1=1, dim2=2).mean(1) - gram.mean((1, 2))).clamp(min=1e-3)
     parts = torch.cat([gram / spread[:, None, None], torch.eye(n).to(gram)[None]]).float()
     start = torch.cat([priors / priors.sum(), priors.new_tensor([_NOISE])]).log().float()
-    theta, t, ridge = start.repeat(len(t), 1), t[..., None].float(), torch.eye(len(start)).to(start)
-    folds = [mask.nonzero()[:, 0] for mask in train]
+    theta, folds = start.repeat(len(t), 1), [mask.nonzero()[:, 0] for mask in train]
     cells = [(rows[:, None] * n + rows).flatten() for rows in folds]
-    inverse = parts.new_zeros(len(t), n, n)
-    for _ in range(_STEPS):
-        w = theta.exp()
-        for covariance, into, rows, at in zip(
-            w @ parts.flatten(1), inverse, folds, cells, strict=True
-        ):
-            own = covariance.index_select(0, at).view(len(rows), -1) + 1
-            into.view(-1).index_copy_(
-                0, at, torch.cholesky_inverse(torch.linalg.cholesky(own)).mT.flatten()
-            )
-        alpha = inverse @ t
-        moved = (alpha[..., 0] @ parts).transpose(0, 1) * w[..., None]
-        trace = inverse.flatten(1) @ parts.flatten(1).T * w
-        slope = (trace - (moved @ alpha)[..., 0]) / 2
-        curvature = (
-            moved @ inverse @ moved.mT / 2 + (_PRIOR + _DAMPING) * ridge + slope.relu().diag_embed()
-        )
-        step = torch.linalg.solve(curvature, slope + _PRIOR * (theta - start))
-        theta -= step.clamp(-_LONGEST, _LONGEST)
+    optimiser = torch.optim.Adam([theta], betas=(0.7, 0.95))
+    for step in range(_STEPS):
+        if n <= _QUICK_REGIONS or step % _REUSED == 0:
+            at = theta.clone()
+            slope, curvature = _derivatives(parts, at.exp(), t.float(), cells)
+        moved = theta - at
+        theta.grad = slope + (curvature @ moved[..., None])[..., 0] + _PRIOR * (theta - start)
+        optimiser.param_groups[0]["lr"] = 0.25 * (1 - 0.8 * step / _STEPS)
+        optimiser.step()
     return theta.exp() / torch.cat([spread, spread.new_ones(1)])
+
+
+def _derivatives(parts: Tensor, w: Tensor, t: Tensor, cells: list[Tensor]) -> tuple[Tensor, Tensor]:
+    """Of the negative log likelihood by the log weights, [H, M + 1] and [H, M + 1, M + 1].
+
+    The second is the average information (Gilmour, Thompson and Cullis, 1995). `cells` are each
+    fold's places in a flattened matrix.
+    """
+    inverse = parts.new_zeros(len(t), *parts.shape[1:])
+    for covariance, into, own in zip(w @ parts.flatten(1), inverse, cells, strict=True):
+        root = torch.linalg.cholesky(covariance.index_select(0, own).view(isqrt(len(own)), -1) + 1)
+        into.view(-1).index_copy_(0, own, torch.cholesky_inverse(root).mT.flatten())
+    alpha = inverse @ t[..., None]
+    moved = (alpha[..., 0] @ parts).transpose(0, 1) * w[..., None]
+    slope = (inverse.flatten(1) @ parts.flatten(1).T * w - (moved @ alpha)[..., 0]) / 2
+    return slope, moved @ inverse @ moved.mT / 2

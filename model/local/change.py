@@ -7,6 +7,7 @@ from torch import Tensor
 
 from ..data.city import TRIPS
 from ..data.counts import Counts
+from ..heads.distribution import Distribution
 from ..predictor import Answer, Predictor
 from .excerpt import CountIndex, extended
 from .patch import Patch, whole_features
@@ -20,26 +21,30 @@ _FELT = 1e-4
 @dataclass(frozen=True)
 class Change:
     rows: Tensor
-    before: Answer
-    after: Answer
+    before: Distribution
+    after: Distribution
 
 
-def change_from(predictor: Predictor, counts: Counts) -> Change:
+def change_from(predictor: Predictor, counts: Counts, target: str) -> Change:
     """`counts` are the city's own with other values, and with any new pairs last."""
     # A patch needs a region even if nothing has changed, and any will do.
     if found := _patched(predictor, counts, counts.pairs.new_zeros(1)):
         patch, features = found
-        return Change(patch.rows, predictor.answer(patch.clean, patch.rows), patch(features))
-    return Change(torch.arange(counts.regions).to(counts.pairs), predictor.clean, predictor(counts))
+        rows, after = patch.rows, patch(features, target)
+        before = predictor.answer(patch.clean, rows, [target])
+    else:
+        rows = torch.arange(counts.regions).to(counts.pairs)
+        before, after = predictor.clean, predictor(counts, targets=[target])
+    return Change(rows, before.of(target), after.of(target))
 
 
-def region_answer(predictor: Predictor, counts: Counts, row: int) -> Answer:
+def region_answer(predictor: Predictor, counts: Counts, row: int, target: str) -> Answer:
     """One region's answer on such counts, with a gradient for each of its own."""
     first = counts.pairs.new_tensor([row])
     if found := _patched(predictor, counts, first):
         patch, features = found
-        return patch(features, answered=1)
-    return predictor.region(counts, row)
+        return patch(features, target, answered=1)
+    return predictor.region(counts, row, target)
 
 
 def _patched(

@@ -9,7 +9,8 @@ from torch import Tensor
 
 from ..data.city import TRIPS
 from ..data.counts import Counts
-from ..predictor import Answer, Predictor
+from ..heads.distribution import Distribution
+from ..predictor import Predictor
 from .excerpt import extended
 from .patch import Patch, whole_features
 
@@ -17,7 +18,7 @@ C = TypeVar("C", bound=Counts)
 
 NEAR = 256
 """Regions whose embeddings are computed again."""
-SAMPLE = 1_024
+SAMPLE = 2_048
 """About so many regions stand for all those with which it has no trips."""
 
 
@@ -31,25 +32,25 @@ class Focus:
     """The city's row for each region of `counts`."""
     region: int
     """Its place in `counts`."""
-    answer: Callable[[Counts], Answer]
+    answer: Callable[[Counts], Distribution]
     """For the region alone."""
 
     @classmethod
-    def on(cls, predictor: Predictor, row: int) -> Self:
+    def on(cls, predictor: Predictor, row: int, target: str) -> Self:
         counts = predictor.counts
         if predictor.works_in_parts and counts.regions > 2 * NEAR:
-            return cls._in_part(predictor, counts.pairs.new_tensor([row]))
+            return cls._in_part(predictor, counts.pairs.new_tensor([row]), target)
         graphs = predictor.graphs(counts)
         everyone = torch.arange(counts.regions).to(counts.pairs)
         return cls(
             _opened(counts, row),
             everyone,
             row,
-            lambda counts: predictor.region(counts, row, graphs),
+            lambda counts: predictor.region(counts, row, target, graphs).of(target),
         )
 
     @classmethod
-    def _in_part(cls, predictor: Predictor, region: Tensor) -> Self:
+    def _in_part(cls, predictor: Predictor, region: Tensor, target: str) -> Self:
         clean, city = predictor.clean_pass, predictor.counts
         source = clean.fusion.new_zeros(len(clean.graphs.relations), city.regions)
         near = clean.reach(source.index_fill(1, region, 1), NEAR)
@@ -67,9 +68,9 @@ class Focus:
             excerpt = clean.index.excerpt(city, whole)
         patch = Patch.of(predictor, extended(whole, near), clean.neighbours)
 
-        def answer(counts: Counts) -> Answer:
+        def answer(counts: Counts) -> Distribution:
             changed = replace(excerpt, values=counts.values)
-            return patch(whole_features(predictor, changed), answered=1)
+            return patch(whole_features(predictor, changed), target, answered=1).of(target)
 
         return cls(excerpt, excerpt.rows, 0, answer)
 

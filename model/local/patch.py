@@ -59,14 +59,16 @@ class Patch:
         features = {name: x[rows] for name, x in clean.features.items()}
         return cls(predictor, rows, graphs, Surroundings(messages, clean.fusion), features)
 
-    def __call__(self, own: Mapping[str, Tensor], answered: int | None = None) -> Answer:
+    def __call__(
+        self, own: Mapping[str, Tensor], target: str, answered: int | None = None
+    ) -> Answer:
         """For its first rows, or all. `own` are the features of the regions that have changed."""
         features = {name: torch.cat([x, self.clean[name][len(x) :]]) for name, x in own.items()}
         first = torch.arange(answered or len(self.rows)).to(self.rows)
         embedding = self.predictor.encode(features, self.graphs, first, self.around).embedding
         features = {name: x[: len(first)] for name, x in features.items()}
         features[EMBEDDING] = self.predictor.weights.embedding(embedding)
-        return self.predictor.answer(features, self.rows[first])
+        return self.predictor.answer(features, self.rows[first], [target])
 
 
 def whole_features(predictor: Predictor, excerpt: Excerpt) -> dict[str, Tensor]:

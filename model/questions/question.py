@@ -17,6 +17,7 @@ R = TypeVar("R", bound=Request)
 A = TypeVar("A", bound=Message)
 
 FromCheckpoint = Callable[[Checkpoint, R], A]
+SlowlyFromCheckpoint = Callable[[Checkpoint, R, Progress], A]
 FromPredictor = Callable[[Checkpoint, "Predictor", R, Progress], A]
 
 
@@ -26,7 +27,7 @@ class CheckpointJob(Generic[R, A]):
 
     kind: str
     """Jobs of one kind share a queue."""
-    load: Callable[[], FromCheckpoint[R, A]]
+    load: Callable[[], SlowlyFromCheckpoint[R, A]]
     """Imports the function, which may bring in torch or scikit-learn."""
 
 
@@ -100,7 +101,7 @@ def answer(
     if job is None and question.read:
         return question.read(checkpoint, request)
     if isinstance(job, CheckpointJob):
-        return job.load()(checkpoint, request)
+        return job.load()(checkpoint, request, progress)
     if job is None or predictor is None:
         raise TypeError(f"{question.name} cannot answer this request from a checkpoint alone.")
     return job.load()(checkpoint, predictor, request, progress)

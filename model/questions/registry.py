@@ -44,7 +44,7 @@ from ..schemas.report import PushReport, Report
 from ..schemas.robustness import FgsmRequest, NoiseRequest, PgdRequest, PushRequest, ReportRequest
 from ..schemas.similarity import SimilarRegions, SimilarRequest
 from ..schemas.trends import Trends, TrendsRequest
-from .question import CheckpointJob, FromCheckpoint, FromPredictor, PredictorJob, Question
+from .question import CheckpointJob, FromPredictor, PredictorJob, Question, SlowlyFromCheckpoint
 
 REGIONS = Question(
     name="list_regions",
@@ -215,7 +215,7 @@ RATES = Question(
 )
 
 
-def _land_use() -> FromCheckpoint[LandUseRequest, LandUse]:
+def _land_use() -> SlowlyFromCheckpoint[LandUseRequest, LandUse]:
     from ..analysis.land_use import land_use
 
     return land_use

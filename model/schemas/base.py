@@ -1,8 +1,8 @@
 """What every request and answer shares."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from numbers import Real
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
@@ -11,12 +11,25 @@ from ..limits import MAX_NAME_CHARACTERS
 
 MAX_LISTED_REGIONS = 100_000
 
+T = TypeVar("T")
+
 Progress = Callable[[float], None]
 """Hears the fraction of the work that is done. It may raise to cancel the work."""
 
 
 def no_progress(fraction: float) -> None:
     pass
+
+
+def stage(progress: Progress, start: float, end: float) -> Progress:
+    """The progress of one part of the work."""
+    return lambda fraction: progress(start + (end - start) * fraction)
+
+
+def reported(items: Sequence[T], progress: Progress) -> Iterator[T]:
+    for done, item in enumerate(items):
+        progress(done / len(items))
+        yield item
 
 
 def _as_text(value: object) -> object:

@@ -24,15 +24,14 @@ class Formula:
     def graphs(self, counts):
         return None
 
-    def region(self, counts, row, graphs=None):
+    def region(self, counts, row, target, graphs=None):
         return self._answer(*(x[[row]] for x in self.predict(counts)))
 
-    def __call__(self, counts, graphs=None):
+    def __call__(self, counts, graphs=None, targets=None):
         return self._answer(*self.predict(counts))
 
     def _answer(self, embedding, values):
         zero = torch.zeros_like(values).double()
         same = Warp(zero + 1, zero, zero + 1, zero - torch.inf, zero + torch.inf, zero, zero + 1)
-        return Answer(
-            embedding, Distribution(values.double(), zero, zero, same, Calibration(*[zero] * 4))
-        )
+        found = Distribution(values.double(), zero, zero, same, Calibration(*[zero] * 4))
+        return Answer(embedding, found, ("crime", "checkin"))

@@ -56,14 +56,26 @@ def ridge_features(city: City) -> Floats:
     return np.asarray(StandardScaler().fit_transform(np.hstack(columns)))
 
 
-def plain_ridge(x: Floats, y: Floats, fold: Ints) -> Floats:
-    """On the square-rooted target unless it has negative values, with a leave-one-out penalty."""
+def plain_ridge(x: Floats, y: Floats, folds: Ints) -> Floats:
+    """On the square-rooted target unless it has negative values, with a leave-one-out penalty.
 
-    def predict(train: Array, held_out: Array) -> Array:
-        signed = y[train].min() < 0
-        ridge = RidgeCV(np.logspace(-1, 4, 16))
-        ridge.fit(x[train], y[train] if signed else np.sqrt(y[train]))
-        predicted: Array = ridge.predict(x[held_out])
-        return predicted if signed else predicted.clip(0) ** 2
+    y and folds are [N, T]. Targets that are known in the same regions share the factorisation.
+    """
+    predicted = np.empty(y.shape)
+    groups = np.unique(np.where(np.isnan(y), -1 - folds, folds), axis=1, return_inverse=True)[1]
+    for group in np.unique(groups):
+        columns = groups == group
+        values, fold = y[:, columns], folds[:, columns.argmax()]
+        for number in np.unique(fold):
+            held_out = fold == number
+            train = ~held_out & ~np.isnan(values[:, 0])
+            predicted[np.ix_(held_out, columns)] = _ridge(x[train], values[train], x[held_out])
+    return predicted
 
-    return cross_fit(y, fold, predict)
+
+def _ridge(x: Floats, y: Floats, asked: Floats) -> Floats:
+    signed = y.min(0) < 0
+    ridge = RidgeCV(np.logspace(-1, 4, 16), alpha_per_target=True)
+    predicted = ridge.fit(x, np.where(signed, y, np.sqrt(abs(y)))).predict(asked)
+    predicted = predicted.reshape(len(asked), -1)
+    return np.asarray(np.where(signed, predicted, predicted.clip(0) ** 2))

@@ -20,7 +20,7 @@ from .baselines import fold_mean, neighbours_mean, plain_ridge, ridge_features
 from .moran import moran
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class HeldOut:
     """Cross-fitted answers and their folds [N, T]."""
 
@@ -37,12 +37,14 @@ def evaluate(
 ) -> Evaluation:
     neighbours, x = neighbour_matrix(city), ridge_features(city)
 
+    ridges = {h: plain_ridge(x, city.observed, h.folds) for h in (served, spatial) if h}
+
     def compare(held_out: HeldOut, column: int) -> Comparison:
         y, fold = city.observed[:, column], held_out.folds[:, column]
         estimates = held_out.estimates.column(column)
         return Comparison(
             model=score(y, estimates.prediction, estimates.median),
-            ridge=score(y, plain_ridge(x, y, fold)),
+            ridge=score(y, ridges[held_out][:, column]),
             neighbours_mean=score(y, neighbours_mean(neighbours, y, fold)),
             mean=score(y, fold_mean(y, fold)),
         )

@@ -36,14 +36,24 @@ def batches(
             None if whole else index, trips, torch.stack([similarity[r] for r in relations])
         )
 
-    if len(city) <= settings.exact_regions:
+    least = least_batch(settings)
+    if len(city) <= least:
         yield from repeat(batch(np.arange(len(city)), whole=True))
     rng = np.random.default_rng(settings.seed)
     links = [near, csr_array(city.trips), csr_array(city.trips.T)]
     while True:
         seeds = rng.choice(len(city), settings.exact_regions // 4, replace=False)
         partners = [_draw(matrix[seeds], rng) for matrix in links]
-        yield batch(np.unique(np.concatenate([seeds, *partners])), whole=False)
+        rows = np.unique(np.concatenate([seeds, *partners]))
+        if len(rows) < least:
+            others = rng.permutation(np.setdiff1d(np.arange(len(city)), rows))
+            rows = np.union1d(rows, others[: least - len(rows)])
+        yield batch(rows, whole=False)
+
+
+def least_batch(settings: Settings) -> int:
+    """About the size of a sample from a city of `exact_regions`, so that time has no step there."""
+    return settings.exact_regions * 5 // 8
 
 
 def _draw(matrix: csr_array, rng: np.random.Generator) -> Ints:

@@ -16,7 +16,7 @@ from eupas.model.losses.objective import EupasObjective, SupervisedObjective
 from eupas.model.seeding import SeededLayers
 from eupas.model.settings import Settings
 
-from .batches import batches
+from .batches import batches, least_batch
 
 _WARM_UP = 3
 """Eager steps before a CUDA graph is captured, so that the optimiser's state exists."""
@@ -57,12 +57,7 @@ def train_encoder(
 
     run: Callable[[], Tensor] = step
     for epoch in range(settings.epochs):
-        if (
-            epoch == _WARM_UP
-            and x.is_cuda
-            and len(x) <= settings.exact_regions
-            and is_dense(len(x))
-        ):
+        if epoch == _WARM_UP and x.is_cuda and len(x) <= least_batch(settings) and is_dense(len(x)):
             run = _captured(step, generator)
         rate.fill_(_learning_rate(settings, epoch))
         loss = run()

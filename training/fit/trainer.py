@@ -1,7 +1,5 @@
 """From a city to a checkpoint."""
 
-from collections.abc import Callable
-
 import torch
 
 from eupas.model.arrays import Ints
@@ -10,6 +8,7 @@ from eupas.model.features.fitting import fit_inputs
 from eupas.model.heads.fitting import CrossFit, Target, fit_heads
 from eupas.model.heads.gaussian_process import Heads
 from eupas.model.predictor import Forecasters, Predictor, Weights
+from eupas.model.schemas.base import Progress, no_progress, stage
 from eupas.model.settings import Settings
 from eupas.model.storage.checkpoint import Checkpoint
 
@@ -26,33 +25,34 @@ def train(
     city: City,
     settings: Settings,
     device: torch.device,
-    progress: Callable[[float], None] | None = None,
+    progress: Progress | None = None,
 ) -> Checkpoint:
-    report = progress or (lambda fraction: None)
+    report = progress or no_progress
     inputs = fit_inputs(city, settings, device)
-    encoder, scaler = train_encoder(city, inputs, settings, lambda x: report(_ENCODED * x))
+    encoder, scaler = train_encoder(city, inputs, settings, stage(report, 0, _ENCODED))
     weights = Weights(
         inputs.groups, inputs.relations, encoder, scaler, Heads({}, {}, {}), Forecasters({}, ())
     )
     embedder = Predictor(weights, inputs.regions, inputs.counts)
 
-    def cross_fit(folds: Ints, errors: bool) -> tuple[CrossFit, HeldOut]:
+    def cross_fit(folds: Ints, progress: Progress, errors: bool) -> tuple[CrossFit, HeldOut]:
         targets = {
             name: Target(
                 torch.tensor(y, device=device), city.kind(name), torch.tensor(fold, device=device)
             )
             for (name, y), fold in zip(city.targets.items(), folds.T, strict=True)
         }
-        fitted = fit_heads(embedder, targets, settings, errors)
+        fitted = fit_heads(embedder, targets, settings, errors, progress)
         return fitted, HeldOut(folds, fitted.predictor.clean.targets.estimates())
 
-    fitted, served = cross_fit(random_folds(city), errors=True)
-    report((_ENCODED + _PREDICTED) / 2)
-    spatial = cross_fit(spatial_folds(city), errors=False)[1] if city.geography else None
+    halfway, spatial = (_ENCODED + _PREDICTED) / 2, None
+    fitted, served = cross_fit(random_folds(city), stage(report, _ENCODED, halfway), errors=True)
+    if city.geography:
+        _, spatial = cross_fit(
+            spatial_folds(city), stage(report, halfway, _PREDICTED), errors=False
+        )
     embeddings = fitted.predictor.clean.embedding.numpy(force=True)
-    predictor, forecasts = fit_forecasts(
-        city, fitted.predictor, lambda x: report(_PREDICTED + (1 - _PREDICTED) * x)
-    )
+    predictor, forecasts = fit_forecasts(city, fitted.predictor, stage(report, _PREDICTED, 1))
     evaluation = evaluate(city, embeddings, served, spatial, forecasts)
     report(1.0)
     return Checkpoint(

@@ -85,6 +85,17 @@ def test_pgd_is_never_weaker_than_fgsm(checkpoint, predictor, options):
         assert (np.diff(strong) >= 0).all()
 
 
+def test_a_settled_attack_is_as_strong_as_a_long_one_in_far_fewer_passes(checkpoint, predictor):
+    def attacked(**effort):
+        passes, request = [], PgdRequest(tasks=["crime"], **effort)
+        found = report(checkpoint, predictor, request, passes.append).tasks["crime"]
+        return found.attacked.mae, len(passes)
+
+    (usual, few), (long, many) = attacked(epsilon=0.05), attacked(epsilon=0.05, steps=20)
+    assert usual == pytest.approx(long, rel=0.002)
+    assert few < 35 < attacked(epsilon=0.5)[1] < many
+
+
 def test_a_large_budget_breaks_the_model(checkpoint, predictor):
     tasks = report(checkpoint, predictor, PgdRequest(epsilon=3, slack=20)).tasks
     assert tasks["crime"].attacked.r2 < 0 and tasks["checkin"].attacked.r2 < 0

@@ -45,6 +45,12 @@ def test_a_task_does_not_depend_on_the_others(checkpoint, predictor):
 def test_a_target_named_land_use_keeps_its_own_task(checkpoint, predictor, city):
     targets = dict(zip(["land_use", "target:land_use"], city.targets.values(), strict=True))
     renamed = replace(checkpoint, city=replace(city, targets=targets, histories={}))
+    heads, regions = predictor.weights.heads, predictor.regions.targets
+    targets, regions = (
+        dict(zip(renamed.city.targets, part.values(), strict=True))
+        for part in (heads.targets, regions)
+    )
+    predictor = predictor.with_heads(replace(heads, targets=targets), regions)
     tasks = report(renamed, predictor, FgsmRequest()).tasks
     assert {name: task.target for name, task in tasks.items()} == {
         "target:target:land_use": "land_use",

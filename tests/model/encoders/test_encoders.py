@@ -17,7 +17,7 @@ def graphs(predictor):
 def test_the_batched_convolution_is_eq_1_to_3_for_each_relation(graphs):
     layer, e, h = RelationConv(8), torch.randn(5, 60, 8), torch.randn(5, 1, 8)
     adjacency = graphs.propagate(torch.eye(60).expand(5, -1, -1))
-    found, new_h = layer(e, h, graphs)
+    found, new_h = layer(e, h, graphs.propagate(e))
     for k in range(5):
         torch.testing.assert_close(found[k], e[k] + leaky_relu(adjacency[k] @ layer.w(e[k] * h[k])))
         torch.testing.assert_close(new_h[k, 0], layer.w_k.weight @ h[k, 0] + layer.w_k.bias)
@@ -42,7 +42,9 @@ def test_fusion_is_eq_5_and_6():
     torch.manual_seed(0)
     fusion, e, h = Fusion(8), torch.randn(3, 7, 8), torch.randn(3, 1, 8)
     alpha = torch.stack([fusion.q(leaky_relu(fusion.w(e_k))).mean() for e_k in e]).softmax(0)
-    torch.testing.assert_close(fusion(e, h), sum(alpha[k] * e[k] * h[k] for k in range(3)))
+    torch.testing.assert_close(
+        fusion(e, h, fusion.weights(e)), sum(alpha[k] * e[k] * h[k] for k in range(3))
+    )
 
 
 @pytest.mark.parametrize(

@@ -37,3 +37,19 @@ def test_the_list_loads_no_heavy_or_http_library():
     script = "import eupas.model.questions.registry, sys; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"torch", "sklearn", "fastapi", "starlette", "httpx"}.intersection(loaded)
+
+
+JOBS = [(question, {}) for question in EACH if question.job]
+JOBS += [(registry.LAND_USE, {"k": 5}), (registry.LAND_USE, {"k": 5, "contiguous": True})]
+
+
+@pytest.mark.parametrize(("question", "fields"), JOBS, ids=lambda x: str(getattr(x, "name", x)))
+def test_every_job_can_be_stopped_part_way(question, fields, checkpoint, predictor):
+    def stop(fraction):
+        if 0 < fraction < 1:
+            raise InterruptedError
+
+    request = request_for(question, checkpoint.city).model_copy(update=fields)
+    request = request if question.is_job(request) else SCENARIO
+    with pytest.raises(InterruptedError):
+        answer(question, request, checkpoint, predictor, stop)
