@@ -103,8 +103,11 @@ def open_service(folders: Sequence[Path], settings: ServiceSettings) -> Iterator
 
     watcher = Thread(target=watch, daemon=True)
     watcher.start()
+    jobs = Dispatcher(stores)
+    for store in stores:
+        Thread(target=jobs.relay_endings, args=(store, closed), daemon=True).start()
     try:
-        yield Service(settings, catalog, Dispatcher(stores))
+        yield Service(settings, catalog, jobs)
     finally:
         closed.set()
         if worker:

@@ -13,6 +13,7 @@ import tempfile
 import time
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import quote
 
 import httpx
 import redis
@@ -113,16 +114,23 @@ def worker(*arguments, module="eupas", **settings):
 
 
 @contextmanager
-def redis_server(port=None, password=None):
-    """It keeps nothing on disk. Start another on the same `port` to restart it empty."""
+def redis_server(*options, port=None, password=None, program="redis-server"):
+    """It keeps nothing on disk. Start another on the same `port` to restart it empty.
+
+    `client` may do anything. Without a `password`, `url` has only the rights that the manual lists.
+    """
     port = port or free_port()
-    options = ["--port", port, "--bind", "127.0.0.1", "--save", "", "--requirepass", password or ""]
-    with running([needs.program("redis-server"), *options]) as process:
-        process.wait_for_log("Ready to accept")
-        process.port = port
-        process.url = f"redis://{f':{password}@' if password else ''}127.0.0.1:{port}"
-        with redis.Redis.from_url(process.url) as process.client:
-            yield process
+    manual = (needs.ROOT / "docs/redis.md").read_text()
+    user = manual.partition("ACL SETUSER")[2].partition("```")[0].split()
+    access = ["--requirepass", password] if password else ["--user", *user]
+    with tempfile.TemporaryDirectory() as folder:
+        place = ["--port", port, "--bind", "127.0.0.1", "--save", "", "--dir", folder]
+        with running([needs.program(program), *place, *access, *options]) as process:
+            process.wait_for_log("Ready to accept")
+            login = f":{quote(password, safe='')}" if password else "eupas:PASSWORD"
+            process.port, process.url = port, f"redis://{login}@127.0.0.1:{port}"
+            with redis.Redis("127.0.0.1", port, password=password) as process.client:
+                yield process
 
 
 def finished(http, response):

@@ -2,20 +2,27 @@
 
 import asyncio
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from threading import Event
 
 from eupas.model.errors import NotFoundError
 from eupas.model.questions.question import A, Question, R
 from eupas.model.storage.checkpoint import Checkpoint
 
 from ..errors import UnavailableError
+from .backend import IDLE_SECONDS
 from .records import Task
 from .store import JobStore, Snapshot
 
 _VANISHED = (
-    "It has expired, or was lost when Redis or the service restarted. Send the request again."
+    "It has expired, or was lost in a restart or when Redis ran out of memory. "
+    "Send the request again."
 )
+_LOOK_SECONDS = 0.25
+"""No message announces a deadline or a lost job, so a waiting request also looks for itself."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +38,8 @@ class Dispatcher:
 
     stores: Sequence[JobStore]
     """In order of preference: Redis if there is one, then the local worker's if there is one."""
+    _waiting: dict[Callable[[], object], str] = field(default_factory=dict)
+    """What wakes each waiting request, and the key of its job."""
 
     async def compute(
         self, checkpoint: Checkpoint, question: Question[R, A], request: R, wait: float
@@ -39,14 +48,14 @@ class Dispatcher:
         task, until = Task.of(checkpoint.digest, question, request), time.monotonic() + wait
         for store in self.stores[:-1]:
             try:
-                return await _compute(store, task, until)
+                return await self._compute(store, task, until)
             except UnavailableError:
                 continue
-        return await _compute(self.stores[-1], task, until)
+        return await self._compute(self.stores[-1], task, until)
 
     async def follow(self, job_id: str, wait: float) -> Snapshot:
         store, key = self._find(job_id)
-        if job := await _wait(store, key, time.monotonic() + wait):
+        if job := await self._wait(store, key, time.monotonic() + wait):
             return job
         raise _unknown(job_id)
 
@@ -55,6 +64,19 @@ class Dispatcher:
         await asyncio.to_thread(store.cancel, key)
         return await self.follow(job_id, wait=0)
 
+    def relay_endings(self, store: JobStore, closed: Event) -> None:
+        """Wake each waiting request as its job ends. It needs a thread for each store."""
+        while not closed.is_set():
+            try:
+                ended = store.backend.ended()
+            except UnavailableError:
+                closed.wait(IDLE_SECONDS)
+                continue
+            for wake, key in self._waiting.copy().items():
+                if key in ended:
+                    with suppress(RuntimeError):  # Its event loop has just closed.
+                        wake()
+
     def _find(self, job_id: str) -> tuple[JobStore, str]:
         name, _, key = job_id.partition("-")
         for store in self.stores:
@@ -62,25 +84,28 @@ class Dispatcher:
                 return store, key
         raise _unknown(job_id)
 
+    async def _compute(self, store: JobStore, task: Task, until: float) -> Outcome:
+        if cached := await asyncio.to_thread(store.cached, task.key):
+            return Outcome(cached, hit=True)
+        started = await asyncio.to_thread(store.submit, task)
+        if job := await self._wait(store, task.key, until):
+            return Outcome(job, hit=not started and job.result is not None)
+        raise UnavailableError(f"The job vanished. {_VANISHED}")
 
-async def _compute(store: JobStore, task: Task, until: float) -> Outcome:
-    if cached := await asyncio.to_thread(store.cached, task.key):
-        return Outcome(cached, hit=True)
-    started = await asyncio.to_thread(store.submit, task)
-    if job := await _wait(store, task.key, until):
-        return Outcome(job, hit=not started and job.result is not None)
-    raise UnavailableError(f"The job vanished. {_VANISHED}")
-
-
-async def _wait(store: JobStore, key: str, until: float) -> Snapshot | None:
-    start = time.monotonic()
-    while True:
-        job = await asyncio.to_thread(store.get, key)
-        now = time.monotonic()
-        if not (job and job.pending and now < until):
-            return job
-        # Looking adds about a tenth to the time that a job takes, however short it is.
-        await asyncio.sleep(min(0.003 + (now - start) / 10, 0.1, until - now))
+    async def _wait(self, store: JobStore, key: str, until: float) -> Snapshot | None:
+        ended = asyncio.Event()
+        wake = partial(asyncio.get_running_loop().call_soon_threadsafe, ended.set)
+        self._waiting[wake] = key
+        try:
+            while True:
+                job = await asyncio.to_thread(store.get, key)
+                if not (job and job.pending and (left := until - time.monotonic()) > 0):
+                    return job
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(ended.wait(), min(left, _LOOK_SECONDS))
+                ended.clear()
+        finally:
+            del self._waiting[wake]
 
 
 def _unknown(job_id: str) -> NotFoundError:

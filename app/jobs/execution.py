@@ -4,13 +4,14 @@ import logging
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import count
 from threading import Event
 
 from eupas.model.errors import EupasError
 
 from ..errors import UnavailableError
 from ..schemas import Problem
-from .backend import IDLE_SECONDS, HandBackError
+from .backend import IDLE_SECONDS, FullError, HandBackError
 from .models import LoadedModels
 from .records import Ending, Task
 from .store import JobStore
@@ -18,6 +19,7 @@ from .store import JobStore
 log = logging.getLogger(__name__)
 
 _REPORT_SECONDS = 0.1
+_MAX_SENDS = 3
 
 
 class _JobStoppedError(Exception):
@@ -35,14 +37,12 @@ class Execution:
     def run(self, models: LoadedModels) -> Ending:
         try:
             # An identical job may have finished between this one's cache miss and its submission.
-            outcome = self.store.backend.result(self.task.key) or self._compute(models)
-            self._deliver(outcome)
+            return self._deliver(self.store.backend.result(self.task.key) or self._compute(models))
         except _JobStoppedError:
             return "stopped"
         except HandBackError:
             self.store.hand_back(self.task)
             return "handed_back"
-        return "done" if isinstance(outcome, bytes) else "failed"
 
     def _compute(self, models: LoadedModels) -> bytes | Problem:
         try:
@@ -65,10 +65,25 @@ class Execution:
                     raise _JobStoppedError
             self._reported = time.monotonic()
 
-    def _deliver(self, outcome: bytes | Problem) -> None:
-        """Wait out a fault of Redis, rather than throw the work away."""
-        while True:
+    def _deliver(self, outcome: bytes | Problem) -> Ending:
+        """Wait out a fault of Redis, but give up a result that a working Redis does not take."""
+        for sends in count(1):
+            try:
+                self.store.finish(self.task, outcome)
+                break
+            except UnavailableError as error:
+                full = isinstance(error, FullError)
+                if isinstance(outcome, bytes) and (full or sends == _MAX_SENDS):
+                    cause = error if full else "Check its limit on a value, and the link to it."
+                    detail = f"Redis did not take the result, of {len(outcome):,} bytes. {cause}"
+                    log.error(detail)
+                    outcome = Problem.of(507, detail)
+            self._await_store()
+        return "done" if isinstance(outcome, bytes) else "failed"
+
+    def _await_store(self) -> None:
+        while not self.interrupted.wait(IDLE_SECONDS):
             with suppress(UnavailableError):
-                return self.store.finish(self.task, outcome)
-            if self.interrupted.wait(IDLE_SECONDS):
-                raise HandBackError
+                self.store.report(self.task, 1)
+                return
+        raise HandBackError

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from queue import Empty, SimpleQueue
 from threading import Condition
 
 from cachetools import TTLCache
@@ -27,6 +28,7 @@ class MemoryBackend:
         self._active: dict[str, Job] = {}
         self._ended: TTLCache[str, Job] = TTLCache(_MAX_ENDED_JOBS, expiry)
         self._tasks: dict[str, Task] = {}
+        self._just_ended: SimpleQueue[str] = SimpleQueue()
         self._workers: list[WorkerState] = []
 
     def result(self, key: str) -> bytes | None:
@@ -41,26 +43,32 @@ class MemoryBackend:
         with self._lock:
             return self._active.get(key) or self._ended.get(key)
 
-    def change(self, key: str, change: Change) -> Job | None:
+    def change(self, key: str, change: Change, task: Task | None = None) -> Job | None:
         with self._lock:
-            job = change(self.job(key))
+            old = self.job(key)
+            if (job := change(old)) == old:
+                return job
             self._active.pop(key, None)
             self._ended.pop(key, None)
             if job:
                 (self._active if job.active else self._ended)[key] = job
-            if not (job and job.active):
+            if task:
+                self._tasks[key] = task
+                self._lock.notify_all()
+            elif not (job and job.active):
                 self._tasks.pop(key, None)
+                self._just_ended.put(key)
             return job
+
+    def ended(self) -> list[str]:
+        with suppress(Empty):
+            return [self._just_ended.get(timeout=IDLE_SECONDS)]
+        return []
 
     def depth(self, queue: str) -> int:
         now = time.time()
         with self._lock:
             return sum(job.queue == queue and job.deadline > now for job in self._active.values())
-
-    def send(self, task: Task) -> None:
-        with self._lock:
-            self._tasks[task.key] = task
-            self._lock.notify_all()
 
     def consume(self, queues: Sequence[str], handle: Callable[[Task], None]) -> None:
         with self._lock:

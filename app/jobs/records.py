@@ -4,7 +4,7 @@ import hashlib
 import uuid
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 from eupas.model.questions.question import A, Question, R
 from eupas.model.questions.registry import QUESTIONS
@@ -28,6 +28,13 @@ def queue_name(digest: str, kind: str) -> str:
 class _Record(BaseModel):
     model_config = ConfigDict(frozen=True)
 
+    @classmethod
+    def parse(cls, text: bytes) -> Self | None:
+        try:
+            return cls.model_validate_json(text)
+        except ValidationError:
+            return None
+
     def updated(self, **changes: object) -> Self:
         return self.model_copy(update=changes)
 
@@ -43,6 +50,7 @@ class Task(_Record):
     digest: str
     request: str
     request_id: str | None
+    attempt: int = 1
 
     @classmethod
     def of(cls, digest: str, question: Question[R, A], request: R) -> Self:
@@ -76,7 +84,6 @@ class Job(_Record):
     """When a job that is still queued or running counts as failed, whatever became of it."""
     status: Status = "queued"
     progress: float = 0
-    attempts: int = 0
     error: Problem | None = None
 
     @property

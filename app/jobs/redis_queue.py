@@ -1,87 +1,81 @@
-"""Tasks on Dramatiq's Redis queues, which give a dead worker's tasks to another.
+"""Each queue is a stream, and its consumer group gives a dead worker's tasks to another.
 
-The threads take messages from the broker themselves. `dramatiq.Worker` would prefetch a task
-that an idle worker could run, and would notice a new one only at its next poll.
+A claim lasts while it is renewed, whoever holds it. All workers therefore read as one consumer,
+and a dead one leaves no name behind.
 """
 
-import random
 from collections.abc import Callable, Sequence
-from threading import get_ident
+from contextlib import suppress
+from typing import Any
 
-from dramatiq import Message
-from dramatiq.brokers.redis import MAINTENANCE_SCALE, RedisBroker
+from redis import Redis, ResponseError
 
 from .backend import IDLE_SECONDS, HandBackError
 from .records import Task
-from .redis_connection import RedisConnection
+from .redis_connection import PREFIX, RedisConnection
 
 TAKEOVER_SECONDS = 5
 """A worker that is silent for this long loses its tasks."""
 
-_WAKE_UP = "eupas:wake_up:"
+QUEUE, GROUP = PREFIX + "queue:", "workers"
+
+# Redis may lose a stream at any time. One that no worker reads and no job needs expires.
+_TAKE_OVER = f"""
+for _, queue in ipairs(KEYS) do
+    local left = redis.pcall('XPENDING', queue, '{GROUP}', 'IDLE', ARGV[1], '-', '+', 1)
+    if left.err then redis.call('XGROUP', 'CREATE', queue, '{GROUP}', 0, 'MKSTREAM') end
+    if redis.call('TTL', queue) < 30 then redis.call('EXPIRE', queue, 60) end
+    if left[1] then
+        local entry = redis.call('XCLAIM', queue, '{GROUP}', '{GROUP}', 0, left[1][1])[1]
+        return {{{{queue, left[1][1], entry and entry[2][2] or '', left[1][4] + 1}}}}
+    end
+end"""
 
 
 class RedisQueue:
     def __init__(self, connection: RedisConnection) -> None:
         self._redis = connection
-        self._sender = self._broker(maintenance_chance=0)
-        self._receivers: dict[int, RedisBroker] = {}
-
-    def send(self, task: Task) -> None:
-        message: Message[None] = Message(task.queue, "compute", (), task.model_dump(), {})
-        with self._redis.use() as redis:
-            self._sender.enqueue(message)
-            # Idle workers block on this list. One that misses the signal finds the task by polling.
-            wake_up, steps = _WAKE_UP + task.queue, redis.pipeline()
-            steps.lpush(wake_up, 1)
-            steps.ltrim(wake_up, 0, 15)
-            steps.expire(wake_up, 60)
-            steps.execute()
+        self._claims: set[tuple[bytes, bytes]] = set()
 
     def consume(self, queues: Sequence[str], handle: Callable[[Task], None]) -> None:
-        thread = get_ident()
-        if thread not in self._receivers:
-            self._receivers[thread] = self._broker(maintenance_chance=MAINTENANCE_SCALE)
-        try:
-            self._consume(self._receivers[thread], queues, handle)
-        except Exception:
-            # A fetch that timed out may still have claimed a task. Once this broker's heartbeat
-            # stops, whatever it claimed returns to its queue.
-            del self._receivers[thread]
-            raise
-
-    def heartbeat(self) -> None:
-        with self._redis.use():
-            for broker in list(self._receivers.values()):
-                # Dramatiq counts any call as a heartbeat. Nothing is ever sent to this queue.
-                broker.join("heartbeat")
-
-    def _consume(
-        self, broker: RedisBroker, queues: Sequence[str], handle: Callable[[Task], None]
-    ) -> None:
-        for queue in random.sample(queues, len(queues)):  # No city may starve another.
-            consumer = broker.consume(queue, prefetch=1, timeout=0)
-            with self._redis.use():
-                message = next(consumer)
-            if message is None:
-                continue
-            try:
-                handle(Task.model_validate(message.kwargs))
-            except HandBackError:
-                with self._redis.use():
-                    consumer.requeue([message])
-            else:
-                with self._redis.use():
-                    consumer.ack(message)
+        streams = [QUEUE + queue for queue in queues]
+        if not (taken := self._redis.run(lambda redis: _take(redis, streams), IDLE_SECONDS)):
             return
-        with self._redis.use():
-            self._redis.blocking_client.blpop([_WAKE_UP + queue for queue in queues], IDLE_SECONDS)
+        # A read takes one from each stream. The rest are next in line, so no city starves another.
+        (stream, entry, text, attempt), *others = taken
+        for other in others:
+            self._hand_back(other[0], other[1], attempts=0)
+        self._claims.add((stream, entry))
+        try:
+            if task := Task.parse(text):
+                handle(task.updated(attempt=attempt))
+        except HandBackError:
+            self._hand_back(stream, entry, attempt - 1)
+        else:
+            self._redis.run(lambda redis: redis.xack(stream, GROUP, entry))
+            self._redis.run(lambda redis: redis.xdel(stream, entry))
+        finally:
+            self._claims.discard((stream, entry))
 
-    def _broker(self, maintenance_chance: int) -> RedisBroker:
-        return RedisBroker(  # type: ignore[no-untyped-call]
-            client=self._redis.client,
-            namespace="eupas:queue",
-            middleware=[],
-            heartbeat_timeout=TAKEOVER_SECONDS * 1_000,
-            maintenance_chance=maintenance_chance,
-        )
+    def renew_claims(self) -> None:
+        for claim in self._claims.copy():
+            self._claim(*claim)
+
+    def _hand_back(self, stream: bytes, entry: bytes, attempts: int) -> None:
+        self._claims.discard((stream, entry))
+        self._claim(stream, entry, idle=TAKEOVER_SECONDS * 1_000, retrycount=attempts)
+
+    def _claim(self, stream: bytes, entry: bytes, **options: Any) -> None:
+        def claim(redis: Redis) -> None:
+            with suppress(ResponseError):  # The stream is gone, and the job with it.
+                redis.xclaim(stream, GROUP, GROUP, 0, [entry], justid=True, **options)
+
+        self._redis.run(claim)
+
+
+def _take(redis: Any, streams: list[str]) -> Any:
+    """Claim tasks, each as its stream, its entry's id, its text and the number of this attempt."""
+    if left := redis.eval(_TAKE_OVER, len(streams), *streams, TAKEOVER_SECONDS * 1_000):
+        return left
+    new = redis.xreadgroup(GROUP, GROUP, dict.fromkeys(streams, ">"), 1, int(IDLE_SECONDS * 1_000))
+    return [(s, entry, fields.get(b"task", b""), 1) for s, found in new for entry, fields in found]

@@ -12,8 +12,6 @@ from .backend import Backend
 from .records import Job, Task
 
 MAX_ATTEMPTS = 3
-_SENDING_SECONDS = 5
-"""A job's deadline until its task is on the queue, in case the sender dies in between."""
 
 
 @dataclass(frozen=True)
@@ -35,20 +33,20 @@ class JobStore:
     def submit(self, task: Task) -> bool:
         """Queue the task, unless the same one is under way. True if this call started it."""
         now = time.time()
-        new = Job(run=task.run, queue=task.queue, submitted=now, deadline=now + _SENDING_SECONDS)
-        with self._admission:
-            if self._is_live(self.backend.job(task.key)):
-                return False
+        waits = now + self._settings.expiry_seconds
+        new = Job(run=task.run, queue=task.queue, submitted=now, deadline=waits)
+
+        def admit(job: Job | None) -> Job | None:
+            if self._is_live(job):
+                return job
             if (depth := self.backend.depth(task.queue)) >= self._settings.queue_limit:
                 raise ServiceError(
                     429, f"The {task.kind} queue is full, with {depth} jobs. Try again shortly."
                 )
-            if self.backend.change(task.key, lambda j: j if self._is_live(j) else new) != new:
-                return False
-        self.backend.send(task)
-        waits = now + self._settings.expiry_seconds
-        self._advance(task, lambda job: job.updated(deadline=waits) if job == new else job)
-        return True
+            return new
+
+        with self._admission:
+            return self.backend.change(task.key, admit, task) == new
 
     def get(self, key: str) -> Snapshot | None:
         # A worker stores the result and then removes the job, so this order finds one of them.
@@ -72,16 +70,14 @@ class JobStore:
         """Claim a task for a worker. False if it is no longer wanted."""
 
         def begin(job: Job) -> Job:
-            if job.attempts >= MAX_ATTEMPTS:
+            if task.attempt > MAX_ATTEMPTS:
                 return job.failed(
                     500,
-                    f"The worker died while running this job, {job.attempts} times. It may need "
+                    f"The worker died while running this job, {MAX_ATTEMPTS} times. It may need "
                     "more memory than a worker has. Ask for less, or see the workers' logs.",
                 )
             deadline = time.time() + self._settings.job_seconds
-            return job.updated(
-                status="running", progress=0.0, attempts=job.attempts + 1, deadline=deadline
-            )
+            return job.updated(status="running", progress=0.0, deadline=deadline)
 
         return self._advance(task, begin)
 
@@ -98,12 +94,7 @@ class JobStore:
 
     def hand_back(self, task: Task) -> None:
         waits = time.time() + self._settings.expiry_seconds
-        self._advance(
-            task,
-            lambda j: j.updated(
-                status="queued", progress=0.0, attempts=j.attempts - 1, deadline=waits
-            ),
-        )
+        self._advance(task, lambda job: job.updated(status="queued", progress=0.0, deadline=waits))
 
     def _advance(self, task: Task, step: Callable[[Job], Job | None]) -> bool:
         """Apply `step` if the task's own run is active, and say whether it still is."""
@@ -138,7 +129,7 @@ class JobStore:
         )
 
     def _orphaned(self, job: Job) -> Job:
-        died = f" One died running it, {job.attempts} time(s)." if job.attempts else ""
+        died = " One died running it." if job.status == "running" else ""
         return job.failed(
             503,
             f"No worker holds this checkpoint.{died} Start `eupas worker` with the same "

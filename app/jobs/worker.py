@@ -81,7 +81,7 @@ class Worker:
 
     def _handle(self, store: JobStore, task: Task) -> None:
         logs.request_id.set(task.request_id)
-        if self._draining.is_set():
+        if self._draining.is_set() or task.digest not in self._models.digests:
             raise HandBackError
         if not store.start(task):
             return

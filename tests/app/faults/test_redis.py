@@ -2,6 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import count
 
+from eupas.app.jobs.redis_connection import PREFIX
 from tests import servers
 from tests.app.calls import attack, metric, problem, running_attack, scenario
 from tests.app.faulty import SLOW
@@ -14,7 +15,7 @@ SCALES = (2 + n / 100 for n in count())
 def stopped(redis, stack):
     redis.kill()
     yield
-    stack.enter_context(servers.redis_server(redis.port))
+    stack.enter_context(servers.redis_server(port=redis.port))
 
 
 def recovered(api):
@@ -48,7 +49,7 @@ def test_lost_and_damaged_entries_are_recomputed(stack, redis, replica, worker, 
     api = replica().http
     worker()
     right = finished(api, scenario(api))
-    (name,) = redis.client.keys("eupas:result:*")
+    (name,) = redis.client.keys(f"{PREFIX}result:*")
     whole = redis.client.get(name)
     for damaged in (b"\xff\x00", whole[:-9], whole.replace(b'"12"', b'"21"'), b"{}", None):
         redis.client.delete(name)

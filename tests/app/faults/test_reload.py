@@ -3,8 +3,6 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 from threading import Event
 
-import numpy as np
-
 from eupas.model.storage.checkpoint import load_checkpoint, save_checkpoint
 from tests import servers
 from tests.app import faulty
@@ -12,45 +10,59 @@ from tests.app.calls import attack, metric, scenario
 from tests.servers import eventually, finished
 
 
-def test_reloading_under_load_fails_and_mixes_nothing(
-    stack, redis, checkpoint_dir, retrained_dir, tmp_path
+def test_two_replicas_and_two_workers_swap_a_checkpoint_under_load(
+    stack, redis, checkpoint_dir, retrained_dir, tmp_path, open_api
 ):
     folder = shutil.copytree(checkpoint_dir, tmp_path / "served")
-    versions = {c.digest: c for c in map(load_checkpoint, (retrained_dir, checkpoint_dir))}
-    # The worker notices each change later than the API does.
-    stack.enter_context(servers.worker(folder, redis_url=redis.url, reload_seconds=0.4))
-    options = {"redis_url": redis.url, "reload_seconds": 0.05}
-    api = stack.enter_context(servers.serve(folder, "--no-worker", **options)).http
-    stop, seen, scales = Event(), set(), count()
+    sources = {load_checkpoint(source).digest: source for source in (retrained_dir, checkpoint_dir)}
 
-    def load():
+    def start(kind, seconds, *options):
+        process = kind(folder, *options, redis_url=redis.url, reload_seconds=seconds)
+        return stack.enter_context(process)
+
+    # Each process notices a change at another moment.
+    workers = [start(servers.worker, seconds) for seconds in (0.1, 0.4)]
+    apis = [start(servers.serve, seconds, "--no-worker").http for seconds in (0.05, 0.5)]
+    stop, answers, numbers = Event(), [], count(1)
+
+    def load(api, other):
         while not stop.wait(0.01):
-            response = api.get("/regions/5/embedding").raise_for_status()
-            stored = versions[response.headers["X-Checkpoint"]]
-            assert response.json()["embedding"] == stored.embeddings[5].tolist()
-            for response in (api.post("/predict/crime"), scenario(api, 1 + next(scales) / 1e6)):
-                stored = versions[response.headers["X-Checkpoint"]]
-                rows = finished(api, response)["predictions"]
-                crime = stored.estimates.prediction[:, stored.city.target_column("crime")]
-                for field in ("prediction", "baseline"):
-                    np.testing.assert_allclose([row[field] for row in rows], crime, rtol=1e-2)
-            seen.add(stored.digest)
+            n = next(numbers)
+            for ask in (
+                lambda http, n=n: http.get(f"/regions/{n % 60}/embedding"),
+                lambda http: http.post("/predict/crime"),
+                lambda http, n=n: scenario(http, 2 + n / 100, wait=n % 2),
+            ):
+                response = ask(api)
+                answers.append((response.headers["X-Checkpoint"], ask, finished(other, response)))
 
-    with ThreadPoolExecutor(3) as pool:
-        clients = [pool.submit(load) for _ in range(3)]
+    def serves(digest):
+        for client in clients:
+            if client.done():
+                client.result()
+        return {served for served, _, _ in answers[-30:]} == {digest} and all(
+            api.get("/model").json()["checkpoint"] == digest for api in apis
+        )
+
+    with ThreadPoolExecutor(4) as pool:
+        clients = [pool.submit(load, *order) for order in (apis, apis[::-1]) * 2]
         try:
-            for digest in [*versions] * 2:
-                save_checkpoint(versions[digest], folder)
-                eventually(lambda d=digest: api.get("/model").json()["checkpoint"] == d)
-                seen.clear()
-                eventually(lambda d=digest: d in seen or any(c.done() for c in clients))
+            for digest in [*sources] * 2:
+                save_checkpoint(load_checkpoint(sources[digest]), folder)
+                eventually(lambda d=digest: serves(d))
+            assert all('"outcome": "done"' in worker.log for worker in workers)
+            assert workers[0].terminate() == 0
             (folder / "manifest.json").write_text("{")
-            eventually(lambda: metric(api, "eupas_checkpoint_refused"))
+            eventually(lambda: all(metric(api, "eupas_checkpoint_refused") for api in apis))
         finally:
             stop.set()
-    for client in clients:
-        client.result()
-    assert api.get("/model").json()["checkpoint"] == digest
+    assert serves(digest)
+
+    alone = {digest: open_api(source) for digest, source in sources.items()}
+    for digest, ask, answer in answers:
+        assert answer == finished(alone[digest], ask(alone[digest]))
+    first, second = (scenario(api).json()["predictions"] for api in alone.values())
+    assert first != second
 
 
 def test_sigterm_lets_a_request_in_flight_finish(checkpoint_dir, gate):

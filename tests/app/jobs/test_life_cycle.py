@@ -1,5 +1,6 @@
 """Both back ends, through the same routes."""
 
+import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
@@ -36,6 +37,18 @@ def test_a_long_attack_is_a_job_that_holds_up_nothing_else(start, gate):
     job = ended(api, location)
     assert (job["status"], job["progress"]) == ("done", 1)
     assert job["result"] == attack(api, SLOW).json()
+
+
+def test_a_waiting_request_is_woken_as_its_job_ends(start, gate, monkeypatch):
+    monkeypatch.setattr("eupas.app.jobs.dispatch._LOOK_SECONDS", 1_000)
+    api = start()
+    jobs, job_id = api.app.state.service.jobs, running_attack(api, SLOW).rpartition("/")[2]
+
+    async def follow():
+        asyncio.get_running_loop().call_later(0.1, gate.touch)
+        return await asyncio.wait_for(jobs.follow(job_id, wait=1_000), 60)
+
+    assert asyncio.run(follow()).status.status == "done"
 
 
 def test_identical_requests_compute_once(start, gate):
