@@ -10,7 +10,7 @@ from ..settings import ServiceSettings
 from .backend import IDLE_SECONDS, Change
 from .records import Job, Task, WorkerState
 from .redis_connection import PREFIX, RedisConnection, seconds_to_send
-from .redis_queue import GROUP, QUEUE, RedisQueue
+from .redis_queue import BLOCK_MS, GROUP, QUEUE, RedisQueue
 
 _RESULT, _JOB, _ENDED = PREFIX + "result:", PREFIX + "job:", PREFIX + "ended"
 _RESULT_ORDER, _WRITTEN, _WORKERS = PREFIX + "results", PREFIX + "written", PREFIX + "workers"
@@ -89,10 +89,7 @@ class RedisBackend:
 
     def ended(self) -> list[str]:
         last, self._last_ended = self._last_ended, b"0"  # After a fault, the ids may start again.
-        block = round(IDLE_SECONDS * 1_000)
-        found = self._redis.run(
-            lambda redis: redis.xread({_ENDED: last}, None, block), IDLE_SECONDS
-        )
+        found = self._redis.run(lambda r: r.xread({_ENDED: last}, block=BLOCK_MS), IDLE_SECONDS)
         entries = found[0][1] if found else []
         self._last_ended = entries[-1][0] if entries else last
         return [fields[b"key"].decode() for _, fields in entries]
@@ -110,9 +107,8 @@ class RedisBackend:
     def workers(self) -> list[WorkerState]:
         since = time.time() - self._settings.orphan_seconds
         texts = self._redis.run(lambda redis: redis.hgetall(_WORKERS))
-        live = {
-            n: w for n, text in texts.items() if (w := WorkerState.parse(text)) and w.seen > since
-        }
+        states = {name: WorkerState.parse(text) for name, text in texts.items()}
+        live = {name: state for name, state in states.items() if state and state.seen > since}
         if gone := texts.keys() - live.keys():
             self._redis.run(lambda redis: redis.hdel(_WORKERS, *gone))
         return list(live.values())

@@ -18,6 +18,7 @@ TAKEOVER_SECONDS = 5
 """A worker that is silent for this long loses its tasks."""
 
 QUEUE, GROUP = PREFIX + "queue:", "workers"
+BLOCK_MS = round(IDLE_SECONDS * 1_000)
 
 # Redis may lose a stream at any time. One that no worker reads and no job needs expires.
 _TAKE_OVER = f"""
@@ -77,5 +78,5 @@ def _take(redis: Any, streams: list[str]) -> Any:
     """Claim tasks, each as its stream, its entry's id, its text and the number of this attempt."""
     if left := redis.eval(_TAKE_OVER, len(streams), *streams, TAKEOVER_SECONDS * 1_000):
         return left
-    new = redis.xreadgroup(GROUP, GROUP, dict.fromkeys(streams, ">"), 1, int(IDLE_SECONDS * 1_000))
+    new = redis.xreadgroup(GROUP, GROUP, dict.fromkeys(streams, ">"), count=1, block=BLOCK_MS)
     return [(s, entry, fields.get(b"task", b""), 1) for s, found in new for entry, fields in found]

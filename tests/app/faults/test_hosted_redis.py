@@ -83,3 +83,10 @@ def test_a_result_that_redis_never_takes_ends_its_job(redis, pair, large, limit,
     assert error["status"] == 507 and advice in error["detail"]
     redis.client.config_set(limit, "100mb")
     assert scenario(api).content == large
+
+
+def test_a_result_that_evicts_its_own_job_ends_the_request(redis, pair, large):
+    api = pair(redis.url)
+    redis.client.config_set("maxmemory", "10mb", "maxmemory-policy", "volatile-lru")
+    response = scenario(api)
+    assert response.status_code in (503, 507) and "out of memory" in response.json()["detail"]
