@@ -4,6 +4,7 @@ Each is a context manager that waits until the process is ready and stops it on 
 Keyword arguments are service settings: `serve(folder, api_key="...", wait_seconds=0)`.
 """
 
+import json
 import os
 import signal
 import socket
@@ -60,6 +61,11 @@ class Process:
     @property
     def log(self):
         return self._log_path.read_text()
+
+    def logged(self, field):
+        """The field's value in each JSON line that has it."""
+        lines = [json.loads(line) for line in self.log.splitlines() if line.startswith("{")]
+        return [line[field] for line in lines if field in line]
 
     def wait_for_log(self, text):
         eventually(lambda: text in self.log or self.popen.poll() is not None, START_SECONDS)

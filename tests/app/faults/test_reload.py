@@ -50,7 +50,7 @@ def test_two_replicas_and_two_workers_swap_a_checkpoint_under_load(
             for digest in [*sources] * 2:
                 save_checkpoint(load_checkpoint(sources[digest]), folder)
                 eventually(lambda d=digest: serves(d))
-            assert all('"outcome": "done"' in worker.log for worker in workers)
+            assert all("done" in worker.logged("outcome") for worker in workers)
             assert workers[0].terminate() == 0
             (folder / "manifest.json").write_text("{")
             eventually(lambda: all(metric(api, "eupas_checkpoint_refused") for api in apis))

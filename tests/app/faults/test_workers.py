@@ -67,4 +67,4 @@ def test_a_busy_worker_keeps_its_job_until_sigterm_hands_it_on(replica, worker, 
     gate.touch()
     assert second.popen.wait(60) == 0
     assert api.get(location).json()["status"] == "done"
-    assert second.log.count('"kind": "attack"') == 1
+    assert second.logged("kind").count("attack") == 1
