@@ -53,6 +53,12 @@ class ServiceSettings(BaseSettings):
             )
             raise EupasError(" ".join(faults).replace("Value error, ", "")) from None
 
+    @field_validator("port", mode="before")
+    @classmethod
+    def _not_a_service_link(cls, port: object) -> object:
+        """Kubernetes sets EUPAS_PORT=tcp://... in every pod beside a Service named eupas."""
+        return cls.model_fields["port"].default if str(port).startswith("tcp://") else port
+
     @field_validator("allowed_hosts", mode="before")
     @classmethod
     def _split_hosts(cls, hosts: object) -> object:

@@ -47,6 +47,11 @@ def test_options_override_variables_and_empty_variables_are_unset(monkeypatch):
     assert (settings.port, settings.queue_limit, settings.api_key) == (3, 2, None)
 
 
+def test_the_port_that_kubernetes_injects_is_no_setting(monkeypatch):
+    monkeypatch.setenv("EUPAS_PORT", "tcp://10.96.0.7:80")
+    assert (ServiceSettings.load().port, ServiceSettings.load(port=3).port) == (8000, 3)
+
+
 def test_the_key_may_come_from_a_file_that_is_not_empty(tmp_path):
     path = tmp_path / "key"
     path.write_text("sesame\n")
