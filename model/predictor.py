@@ -53,6 +53,8 @@ class Weights:
     embedding: Scaler
     heads: Heads
     forecasters: Forecasters
+    thin: float = 0.0
+    """The features count little of a pair with fewer trips."""
 
 
 @dataclass(frozen=True)
@@ -136,6 +138,9 @@ class Predictor:
     def graphs(self, counts: Counts) -> Graphs:
         return self.weights.relations.graphs(counts, self.regions)
 
+    def features(self, counts: Counts, regions: RegionState) -> dict[str, Tensor]:
+        return features_of(self.weights.features, counts, regions, self.weights.thin)
+
     def encode(self, features: Mapping[str, Tensor], graphs: Graphs, *part: object) -> Encoding:
         """`part` is for a patch: the rows to return, and their surroundings."""
         x = self.weights.encoder.architecture.joined(features)
@@ -144,7 +149,7 @@ class Predictor:
 
     def describe(self, counts: Counts, graphs: Graphs | None = None) -> dict[str, Tensor]:
         """All that the heads may see: the feature groups and the embedding."""
-        features = features_of(self.weights.features, counts, self.regions)
+        features = self.features(counts, self.regions)
         encoding = self.encode(features, graphs or self.graphs(counts))
         return features | {EMBEDDING: self.weights.embedding(encoding.embedding)}
 

@@ -32,7 +32,7 @@ from .groups import (
     Volume,
     features_of,
     of_table,
-    unit_scale,
+    with_thinned_trips,
 )
 from .relations import Relations, Similarity, TfIdf, TripSimilarity, nearest_rows
 from .scalers import Scaler, Transform
@@ -46,13 +46,15 @@ _CANDIDATES = 3
 _ROOT = Transform("root", 3 / 8)
 """Anscombe's, which evens out the noise of counts."""
 _LOG, _SAME = Transform("log", 1), Transform("same", 0)
-_FLOWS = (
-    Flows("log_flows", _LOG, unit=False),
-    Flows("root_flows", _ROOT, unit=False),
-    Flows("flows", _SAME, unit=False),
-    Flows("partners", _SAME, unit=True),
-)
-_DESTINATIONS = Flows("destinations", _ROOT, unit=True)
+_THIN = 3.0
+"""Trips between a pair. Fewer count for little."""
+_LOG_THIN = 0.2
+"""The same under a logarithm, which is steepest there, as a share of the median pair's trips."""
+_RARE = 16.0
+"""A category gets half its weight if its variance is this many times what one record adds."""
+_MOST_SHRUNK = 4.0
+"""Or this many times the table's mean variance, if that is less, as in a table of small cells."""
+_DESTINATIONS = "destinations"
 _MIXED_UNITS = (Volume, TripShape, ShortTrips, Attributes)
 _SHORT_KM = (1.0, 3.0, 8.0, 20.0)
 
@@ -62,6 +64,7 @@ class FittedInputs:
     """All that comes before the encoder, with the counts that it was fitted on."""
 
     counts: Counts
+    thin: float
     groups: dict[str, Group]
     relations: Relations
     regions: RegionState
@@ -71,7 +74,7 @@ class FittedInputs:
     def features(self) -> dict[str, Tensor]:
         """Those that the encoder reads."""
         return features_of(
-            {name: self.groups[name] for name in self.encoded}, self.counts, self.regions
+            {name: self.groups[name] for name in self.encoded}, self.counts, self.regions, self.thin
         )
 
     def graphs(self) -> Graphs:
@@ -80,14 +83,14 @@ class FittedInputs:
 
 def fit_inputs(city: City, settings: Settings, device: torch.device) -> FittedInputs:
     counts, geography = Counts.of(city, device), city.geography
-    flows = (*_FLOWS, _DESTINATIONS) if city.has_trips else ()
+    thin, flows = (_thin(city), _flows(city)) if city.has_trips else (0.0, {})
     sampled = len(city) > settings.exact_regions
     slots = torch.randperm(len(city), generator=torch.Generator().manual_seed(0))
     regions = RegionState(
         borders=counts.pairs.new_tensor(np.stack(neighbour_matrix(city).nonzero())),
         areas=counts.tensor(geography.areas) if geography else None,
         centres=counts.tensor(geography.centres) if geography else None,
-        flow_bases={f.bases: _flow_bases(f, counts) for f in flows},
+        flow_bases={k: _flow_bases(f, with_thinned_trips(counts, thin)) for k, f in flows.items()},
         slots=slots.to(device) if sampled else None,
         candidates=None,
         targets={},
@@ -98,21 +101,21 @@ def fit_inputs(city: City, settings: Settings, device: torch.device) -> FittedIn
         profiles = relations.profiles(counts, regions)
         candidates = {name: nearest_rows(x, size)[1].int() for name, x in profiles.items()}
         regions = replace(regions, candidates=candidates)
-    inputs = Inputs(counts, regions)
-    encoded = _encoded_measures(city, inputs)
+    inputs = Inputs.of(counts, regions, thin)
+    encoded = _encoded_measures(city, inputs, flows)
     groups = {
         name: Group(m, Scaler.fit(m(inputs), isinstance(m, _MIXED_UNITS), bounded=True))
-        for name, m in (encoded | _further_measures(city, inputs)).items()
+        for name, m in (encoded | _further_measures(city, inputs, flows)).items()
     }
     groups |= {
         UNBOUNDED + name: Group(group.measure, replace(group.scaler, bounds=None))
         for name, group in groups.items()
         if isinstance(group.measure, Volume | TableCounts | Attributes)
     }
-    return FittedInputs(counts, groups, relations, regions, tuple(encoded))
+    return FittedInputs(counts, thin, groups, relations, regions, tuple(encoded))
 
 
-def _encoded_measures(city: City, inputs: Inputs) -> dict[str, Measure]:
+def _encoded_measures(city: City, inputs: Inputs, flows: dict[str, Flows]) -> dict[str, Measure]:
     tables = tuple(_table(name, inputs.counts.values[name]) for name in city.tables)
     area = float(inputs.areas.mean()) if _areas_differ(city) else None
     measures: dict[str, Measure] = {}
@@ -120,8 +123,7 @@ def _encoded_measures(city: City, inputs: Inputs) -> dict[str, Measure]:
         measures["volume"] = Volume(_counted(city), _ROOT, area, Transform("root", 0))
     if tables:
         measures |= {of_table(table.table): table for table in tables} | {"mix": Mix(tables)}
-    if city.has_trips:
-        measures |= {flows.bases: flows for flows in _FLOWS}
+    measures |= {name: measure for name, measure in flows.items() if name != _DESTINATIONS}
     if tables and area:
         measures["density"] = Density(tables, area, float(inputs.areas.median()) / 16)
     if city.attributes:
@@ -131,7 +133,7 @@ def _encoded_measures(city: City, inputs: Inputs) -> dict[str, Measure]:
     return measures
 
 
-def _further_measures(city: City, inputs: Inputs) -> dict[str, Measure]:
+def _further_measures(city: City, inputs: Inputs, flows: dict[str, Flows]) -> dict[str, Measure]:
     area = float(inputs.areas.median()) if _areas_differ(city) else None
     measures: dict[str, Measure] = {}
     if area or _counted(city):
@@ -139,7 +141,7 @@ def _further_measures(city: City, inputs: Inputs) -> dict[str, Measure]:
     if city.has_trips:
         out, back = inputs.ends.log1p().mean(0).tolist()
         measures["departures"] = Departures(_ROOT)
-        measures["destinations"] = _DESTINATIONS
+        measures[_DESTINATIONS] = flows[_DESTINATIONS]
         measures["trip_shape"] = TripShape((out, back), lengths=bool(city.geography))
     if city.has_trips and city.geography:
         measures["short_trips"] = ShortTrips(_SHORT_KM)
@@ -156,23 +158,50 @@ def _areas_differ(city: City) -> bool:
 
 
 def _table(name: str, counts: Tensor) -> TableCounts:
-    if counts.shape[1] <= TABLE_COMPONENTS:
-        return TableCounts(name, _ROOT, None)
     x = _ROOT(counts)
-    basis = _basis((x - x.mean(0)).numpy(force=True), TABLE_COMPONENTS)
-    return TableCounts(name, _ROOT, x.new_tensor(basis))
+    variance, step = x.var(0), (_ROOT(counts + 1) - x).square().mean(0)
+    weights = variance / (variance + (_RARE * step).minimum(_MOST_SHRUNK * variance.mean()) + 1e-12)
+    basis = None
+    if counts.shape[1] > TABLE_COMPONENTS:
+        centred = (x - x.mean(0)) * weights
+        basis = x.new_tensor(_basis(centred.numpy(force=True), TABLE_COMPONENTS))
+    return TableCounts(name, _ROOT, basis, weights)
+
+
+def _thin(city: City) -> float:
+    """Less where most trips are on thin pairs, as between small cells, or are not whole records."""
+    sizes = np.sort(city.trips.data)
+    typical = sizes[np.searchsorted(sizes.cumsum(), sizes.sum() / 2)]
+    return float(min(_THIN, typical / 3))
+
+
+def _flows(city: City) -> dict[str, Flows]:
+    log = replace(_LOG, thin=_LOG_THIN * float(np.median(city.trips.data)))
+    least = 1 + _thin(city) / 30 * min(len(city), 300)
+    flows = (
+        Flows("log_flows", log, unit=False),
+        Flows("root_flows", _ROOT, unit=False),
+        Flows("flows", _SAME, unit=False),
+        Flows("partners", _SAME, unit=True, least=least),
+        Flows(_DESTINATIONS, _ROOT, unit=True, least=least),
+    )
+    return {measure.bases: measure for measure in flows}
 
 
 def _flow_bases(flows: Flows, counts: Counts) -> Tensor:
     values, pairs = flows.transform(counts.trips), counts.pairs.numpy(force=True)
 
     def basis(end: int) -> Array:
-        data = values * unit_scale(counts, values, end)[counts.pairs[end]] if flows.unit else values
+        data = (
+            values * flows.unit_scale(counts, values, end)[counts.pairs[end]]
+            if flows.unit
+            else values
+        )
         entries = data.numpy(force=True), (pairs[end], pairs[1 - end])
         return _basis(coo_array(entries, (counts.regions,) * 2).tocsr(), FLOW_COMPONENTS)
 
     return values.new_tensor(
-        np.stack([basis(end) for end in range(1 if flows is _DESTINATIONS else 2)])
+        np.stack([basis(end) for end in range(1 if flows.bases == _DESTINATIONS else 2)])
     )
 
 

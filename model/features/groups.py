@@ -5,7 +5,7 @@ or a kind: old checkpoints must go on getting what they were trained on.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated, Literal, Self
 
@@ -16,7 +16,7 @@ from torch import Tensor
 from ..data.city import ATTRIBUTES, TRIPS
 from ..data.counts import Counts
 from ..data.regions import RegionState
-from .scalers import Scaler, Transform
+from .scalers import Scaler, Transform, thinned
 from .sparse import SparseRows, is_dense
 
 EMBEDDING = "embedding"
@@ -29,12 +29,23 @@ def of_table(name: str) -> str:
     return f"table:{name}"
 
 
+def with_thinned_trips(counts: Counts, thin: float) -> Counts:
+    """A trip or two between a pair is chance as often as not, and the cheapest record to fake."""
+    if TRIPS not in counts.values:
+        return counts
+    return replace(counts, values=counts.values | {TRIPS: thinned(counts.trips, thin)})
+
+
 @dataclass(frozen=True, eq=False)
 class Inputs:
     """What the measures of one pass read and share."""
 
     counts: Counts
     regions: RegionState
+
+    @classmethod
+    def of(cls, counts: Counts, regions: RegionState, thin: float) -> Self:
+        return cls(with_thinned_trips(counts, thin), regions)
 
     @property
     def areas(self) -> Tensor:
@@ -106,10 +117,13 @@ class TableCounts:
     transform: Transform
     basis: Tensor | None
     """[C, k], the leading singular vectors of a wide table."""
+    weights: Tensor | None = None
+    """[C], which shrink the categories that one record would swamp."""
     kind: Literal["table"] = "table"
 
     def __call__(self, inputs: Inputs) -> Tensor:
         x = self.transform(inputs.counts.values[self.table])
+        x = x if self.weights is None else x * self.weights
         return x if self.basis is None else x @ self.basis
 
 
@@ -149,6 +163,8 @@ class Flows:
     transform: Transform
     unit: bool
     """At unit length: where the trips go, whatever their number."""
+    least: float = 1.0
+    """Added to the squared length, so that a few trips point nowhere in particular."""
     kind: Literal["flows"] = "flows"
 
     def __call__(self, inputs: Inputs) -> Tensor:
@@ -156,13 +172,14 @@ class Flows:
         values = self.transform(counts.trips)
         products = inputs.trip_products(values, inputs.regions.flow_bases[self.bases])
         if self.unit:
-            products = [x * unit_scale(counts, values, e)[:, None] for e, x in enumerate(products)]
+            products = [
+                x * self.unit_scale(counts, values, e)[:, None] for e, x in enumerate(products)
+            ]
         return torch.cat(products, 1)
 
-
-def unit_scale(counts: Counts, values: Tensor, end: int) -> Tensor:
-    """[N], what brings each region's trips from or to it to a length of nearly one."""
-    return (counts.by_end(values.square(), end) + 1).rsqrt()
+    def unit_scale(self, counts: Counts, values: Tensor, end: int) -> Tensor:
+        """[N], what brings each region's trips from or to it to a length of nearly one."""
+        return (counts.by_end(values.square(), end) + self.least).rsqrt()
 
 
 @dataclass(frozen=True)
@@ -268,7 +285,7 @@ class Group:
 
 
 def features_of(
-    groups: Mapping[str, Group], counts: Counts, regions: RegionState
+    groups: Mapping[str, Group], counts: Counts, regions: RegionState, thin: float
 ) -> dict[str, Tensor]:
-    inputs = Inputs(counts, regions)
+    inputs = Inputs.of(counts, regions, thin)
     return {name: group.scaler(group.measure(inputs)) for name, group in groups.items()}

@@ -10,14 +10,24 @@ _SLACK = 0.15
 """Of a column's span."""
 
 
+def thinned(counts: Tensor, thin: float) -> Tensor:
+    """Counts well under `thin` shrink to almost nothing, and those well over it stay.
+
+    The slope at zero is small but not zero, so that a gradient still shows what a record would do.
+    """
+    return counts - counts * 0.99 / (1 + (counts / thin).square()) if thin else counts
+
+
 @dataclass(frozen=True)
 class Transform:
     """Each keeps zero at zero, with a finite slope there."""
 
     kind: Literal["root", "log", "same"]
     offset: float
+    thin: float = 0.0
 
     def __call__(self, counts: Tensor) -> Tensor:
+        counts = thinned(counts, self.thin)
         if self.kind == "root":
             return (counts + self.offset).sqrt() - torch.tensor(self.offset).sqrt()
         return (counts / self.offset).log1p() if self.kind == "log" else counts

@@ -7,11 +7,14 @@ from dataclasses import replace
 import torch
 from torch import Tensor
 
+from ..data.city import TRIPS
 from ..predictor import Predictor
 
 _FULL_STEP_REGIONS = 150
 """A head with many more regions learns to read the errors' signs from a step of the full size
 (label leaking: Kurakin et al., 2017) and grows weaker. So the step shrinks with their root."""
+_PHANTOMS = 3
+"""A table's cell moves as if it held this many more, so that an empty one moves too."""
 
 
 class Tamperer:
@@ -36,8 +39,10 @@ class Tamperer:
             retain_graph=True,
             materialize_grads=True,
         )
-        moved = {
-            name: x + step * x.abs() * slope.sign()
-            for (name, x), slope in zip(clean.values.items(), slopes, strict=True)
-        }
+        moved = {}
+        for (name, x), slope in zip(clean.values.items(), slopes, strict=True):
+            phantoms = 0 if name == TRIPS or clean.are_attributes(name) else _PHANTOMS
+            moved[name] = (x + step * (x.abs() + phantoms) * slope.sign()).maximum(
+                clean.floor(name)
+            )
         return self._predictor.describe(replace(clean, values=moved), self._graphs)

@@ -95,7 +95,7 @@ def _moved_by_trips(index: CountIndex, counts: Counts) -> list[Tensor]:
     chosen = torch.cat([old, torch.arange(held, len(counts.trips)).to(old)])
     added = torch.cat([counts.trips[old] - clean.trips[old], counts.trips[held:]])
     change = Counts(counts.regions, counts.pairs[:, chosen], {TRIPS: added}, None)
-    growth = (change.profile(TRIPS) / (index.ends + 1)).log1p().abs()
+    growth = (change.profile(TRIPS) / (index.ends + 1)).clamp(min=-0.99).log1p().abs()
     ends = torch.unique(change.pairs)
     near = index.pairs_of(ends)
     beside = Counts(counts.regions, clean.pairs[:, near], {}, None)

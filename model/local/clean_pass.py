@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 from torch import Tensor
 
 from ..features.graphs import Graphs
-from ..features.groups import EMBEDDING, features_of
+from ..features.groups import EMBEDDING, with_thinned_trips
 from .excerpt import CountIndex
 from .neighbours import Neighbours
 
@@ -36,11 +36,11 @@ class CleanPass:
         profiles = relations.profiles(counts, regions)
         similar = relations.most_similar(profiles, regions)
         graphs = relations.joined(similar, regions.borders, counts.regions)
-        features = features_of(weights.features, counts, regions)
+        features = predictor.features(counts, regions)
         encoding = predictor.encode(features, graphs)
         assert encoding.fusion is not None
         return cls(
-            CountIndex.of(counts),
+            CountIndex.of(counts, with_thinned_trips(counts, weights.thin)),
             features | {EMBEDDING: weights.embedding(encoding.embedding)},
             {name: Neighbours.of(relations, x, *similar[name]) for name, x in profiles.items()},
             graphs,

@@ -19,7 +19,7 @@ class Excerpt(Counts):
     """[n], each region's row in the city."""
     whole: int
     elsewhere: Tensor
-    """[n, 2], the departures and arrivals of the pairs that are left out."""
+    """[n, 2], the departures and arrivals that the features would read of the pairs left out."""
     repeats: Tensor
     """[E], how many of the city's pairs each stands for."""
 
@@ -36,15 +36,19 @@ class CountIndex:
     """A city's counts, from which an excerpt is taken without a pass over all its pairs."""
 
     counts: Counts
+    read: Counts
+    """The same as the features read them."""
     by_end: tuple[SparseRows, ...]
     ends: Tensor
-    """[N, 2], departures and arrivals."""
+    """[N, 2], departures and arrivals, as they are read."""
 
     @classmethod
-    def of(cls, counts: Counts) -> Self:
+    def of(cls, counts: Counts, read: Counts) -> Self:
         pairs, n = counts.pairs, counts.regions
-        ends = counts.profile(TRIPS) if TRIPS in counts.values else pairs.new_zeros(n, 2)
-        return cls(counts, tuple(SparseRows.of(pairs[e], pairs[1 - e], n) for e in (0, 1)), ends)
+        ends = read.profile(TRIPS) if TRIPS in counts.values else pairs.new_zeros(n, 2)
+        return cls(
+            counts, read, tuple(SparseRows.of(pairs[e], pairs[1 - e], n) for e in (0, 1)), ends
+        )
 
     def pairs_of(self, rows: Tensor) -> Tensor:
         """The places of the pairs that start or end in these regions."""
@@ -62,7 +66,7 @@ class CountIndex:
         values = {name: x[chosen if name == TRIPS else rows] for name, x in counts.values.items()}
         elsewhere = torch.zeros(len(rows), 2, device=rows.device)
         if TRIPS in values:
-            kept = Counts(len(rows), pairs[:, : len(own)], {TRIPS: self.counts.trips[own]}, None)
+            kept = Counts(len(rows), pairs[:, : len(own)], {TRIPS: self.read.trips[own]}, None)
             elsewhere[len(whole) :] = (self.ends[rows] - kept.profile(TRIPS))[len(whole) :].relu()
         missing = None if counts.missing is None else counts.missing[rows]
         repeats = elsewhere.new_ones(len(chosen))

@@ -10,7 +10,7 @@ from torch.nn.functional import embedding_bag
 
 from ..encoders.encoding import Surroundings
 from ..features.graphs import GEOGRAPHY, Graphs
-from ..features.groups import EMBEDDING, features_of
+from ..features.groups import EMBEDDING
 from ..predictor import Answer, Predictor
 from .excerpt import Excerpt, places
 from .neighbours import Neighbours
@@ -72,5 +72,5 @@ class Patch:
 
 
 def whole_features(predictor: Predictor, excerpt: Excerpt) -> dict[str, Tensor]:
-    features = features_of(predictor.weights.features, excerpt, predictor.regions.at(excerpt.rows))
+    features = predictor.features(excerpt, predictor.regions.at(excerpt.rows))
     return {name: x[: excerpt.whole] for name, x in features.items()}

@@ -31,7 +31,13 @@ def train(
     inputs = fit_inputs(city, settings, device)
     encoder, scaler = train_encoder(city, inputs, settings, stage(report, 0, _ENCODED))
     weights = Weights(
-        inputs.groups, inputs.relations, encoder, scaler, Heads({}, {}, {}), Forecasters({}, ())
+        inputs.groups,
+        inputs.relations,
+        encoder,
+        scaler,
+        Heads({}, {}, {}),
+        Forecasters({}, ()),
+        inputs.thin,
     )
     embedder = Predictor(weights, inputs.regions, inputs.counts)
 
