@@ -188,7 +188,12 @@ class Predictor:
     @cached_property
     def clean(self) -> Answer:
         """The answer on the city's own counts."""
-        return self(self.counts)
+        return self.answer(self.description)
+
+    @cached_property
+    def description(self) -> dict[str, Tensor]:
+        """Of the city's own counts."""
+        return self.describe(self.counts)
 
     @property
     def works_in_parts(self) -> bool:

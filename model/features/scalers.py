@@ -6,10 +6,13 @@ from typing import Literal, Self
 import torch
 from torch import Tensor
 
+from ..interval import rising
+
 _SLACK = 0.15
 """Of a column's span."""
 
 
+@rising
 def thinned(counts: Tensor, thin: float) -> Tensor:
     """Counts well under `thin` shrink to almost nothing, and those well over it stay.
 
@@ -26,6 +29,7 @@ class Transform:
     offset: float
     thin: float = 0.0
 
+    @rising
     def __call__(self, counts: Tensor) -> Tensor:
         counts = thinned(counts, self.thin)
         if self.kind == "root":
@@ -51,6 +55,7 @@ class Bounds:
         slack = _SLACK * (span if by_column else span.maximum(span.mean())) + 1e-6
         return cls(low - slack, high + slack, slack)
 
+    @rising
     def __call__(self, x: Tensor) -> Tensor:
         inside = x.clamp(self.low, self.high)
         return inside + self.slack * ((x - inside) / self.slack).asinh()

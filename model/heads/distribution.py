@@ -75,6 +75,16 @@ class Distribution:
         points = torch.stack([lower, self.median, self.mean, upper])
         return points.amin(0), points.amax(0)
 
+    def mean_between(self, low: Tensor, high: Tensor) -> tuple[Tensor, Tensor]:
+        """Limits on the mean for any centre between these. It need not rise with the centre."""
+        ends = replace(self, centre=low), replace(self, centre=high)
+        spreads = [end._spread for end in ends]
+        least, most = (torch.stack([end._values(s) for s in spreads]) for end in ends)
+        weights = self._nodes[1]
+        return self.warp.clamp((weights * least.amin(0)).sum(0)), self.warp.clamp(
+            (weights * most.amax(0)).sum(0)
+        )
+
     def estimates(self) -> Estimates:
         figures = self.mean, self.median, *self.interval, self.deviation, self.extrapolated
         return Estimates(*(x.numpy(force=True) for x in figures))
@@ -108,8 +118,15 @@ class Distribution:
         The tail beyond the range stays in, since for rare counts the normal distribution has
         the right moments and the wrong shape.
         """
-        centre = self._middle + self.calibration.shift
-        nodes, weights = centre.new_tensor(_QUADRATURE).view(2, -1, *[1] * centre.dim())
-        values = self.warp.inverse(centre + nodes * spread)
+        values, weights = self._values(spread), self._nodes[1]
         mean = (weights * values).sum(0)
         return mean, (weights * (values - mean).square()).sum(0).sqrt()
+
+    def _values(self, spread: Tensor) -> Tensor:
+        return self.warp.inverse(self._middle + self.calibration.shift + self._nodes[0] * spread)
+
+    @property
+    def _nodes(self) -> Tensor:
+        """Their places and weights, along a new first axis."""
+        axes = max(self.centre.dim(), self.calibration.shift.dim())
+        return self.centre.new_tensor(_QUADRATURE).view(2, -1, *[1] * axes)

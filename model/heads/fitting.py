@@ -68,6 +68,7 @@ def fit_heads(
         dict(zip(names, fitter.kernels, strict=True)),
         dict(zip(names, fitter.support, strict=True)),
         {name: fit.heads for name, fit in fitted.items()},
+        {name: fit.penalties for name, fit in fitted.items()},
     )
     return CrossFit(
         predictor.with_heads(heads, {name: fit.regions for name, fit in fitted.items()}),
@@ -78,9 +79,16 @@ def fit_heads(
 @dataclass(frozen=True, eq=False)
 class _TargetFit:
     heads: Head
+    penalties: Tensor
     regions: TargetRegions
     errors: Tensor
     """[N, R], the held-out errors that the heads make on R draws from their own prior."""
+
+
+def training_regions(y: Tensor, seed: int) -> Tensor:
+    """Those whose values any of a target's heads learns from, in a random order."""
+    shuffled = torch.randperm(len(y), generator=torch.Generator().manual_seed(seed)).to(y.device)
+    return shuffled[~y[shuffled].isnan()][:TRAINING_REGIONS]
 
 
 class _Fitter:
@@ -88,17 +96,17 @@ class _Fitter:
 
     def __init__(self, predictor: Predictor, settings: Settings, errors: bool) -> None:
         self.settings, n = settings, predictor.counts.regions
-        self.features = predictor.describe(predictor.counts)
+        self.features = predictor.description
         self.centres = predictor.regions.centres
         priors = kernels_for(settings.head, self.features)
         self.kernels, self.inputs = list(priors), [k.inputs(self.features) for k in priors]
         like, generator = self.inputs[0], torch.Generator().manual_seed(settings.seed)
         self.priors = like.new_tensor(list(priors.values()))
-        self.shuffled = torch.randperm(n, generator=generator).to(like.device)
+        shuffled = torch.randperm(n, generator=generator).to(like.device)
         attacked = settings.defence and predictor.counts.values and n <= settings.attacked_regions
         self.tamper = Tamperer(predictor, settings.defence) if attacked else None
         size = n if n <= settings.exact_regions else settings.exact_regions // 2
-        self.support = [x if size == n else x[self.shuffled[:size]] for x in self.inputs]
+        self.support = [x if size == n else x[shuffled[:size]] for x in self.inputs]
         self.gram = self._gram(self.inputs) if size == n else None
         draws = min(max(2_000_000 // n, 32), 256) if errors else 0
         self.draws = Draws(
@@ -108,7 +116,7 @@ class _Fitter:
 
     def fit(self, target: Target) -> _TargetFit:
         y, fold = target.values, torch.unique(target.folds, return_inverse=True)[1]
-        known = self.shuffled[~y[self.shuffled].isnan()][:TRAINING_REGIONS]
+        known = training_regions(y, self.settings.seed)
         train = fold[known] != torch.unique(fold)[:, None]
         curved = self.settings.head != "ridge"
         warps = [Warp.fit(y[known[mask]], target.kind, curved) for mask in train]
@@ -116,9 +124,9 @@ class _Fitter:
         few = slice(LIKELIHOOD_REGIONS)
         gram = self._sample_gram(known[few])
         weights = maximise_marginal_likelihood(gram, t[:, few], train[:, few], self.priors)
-        inflation = 1 + _SHRINKAGE * self.settings.defence
+        penalties = weights[:, -1] * (1 + _SHRINKAGE * self.settings.defence)
         folds = [
-            Fold(known[mask], t[h, mask], (fold == h).nonzero()[:, 0], noise, noise * inflation)
+            Fold(known[mask], t[h, mask], (fold == h).nonzero()[:, 0], noise, penalties[h])
             for h, (mask, noise) in enumerate(zip(train, weights[:, -1], strict=True))
         ]
         heads, variance, errors = [], torch.empty_like(y), torch.empty_like(self.draws.of_regions)
@@ -128,7 +136,9 @@ class _Fitter:
             head, variance[own.held_out] = self._head(y, own, warp, weight, posterior)
             errors[own.held_out] = posterior.errors.to(errors)
             heads.append(head)
-        return _TargetFit(combined(torch.stack, heads), TargetRegions(fold, variance), errors)
+        return _TargetFit(
+            combined(torch.stack, heads), penalties, TargetRegions(fold, variance), errors
+        )
 
     def _posteriors(self, folds: Sequence[Fold], weights: Tensor) -> Iterator[Posterior]:
         if self.gram is not None and not self.tamper:

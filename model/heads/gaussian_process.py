@@ -1,7 +1,7 @@
 """The cross-fitted prediction heads: a Gaussian process for each target and fold."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 import torch
@@ -44,6 +44,8 @@ class Heads:
     """[S, F], each kernel's inputs at the support regions."""
     targets: dict[str, Head]
     """The heads of each target's folds."""
+    penalties: dict[str, Tensor] = field(default_factory=dict)
+    """The noise that each of those assumed. Format 1 did not keep it."""
 
     def __call__(
         self, features: Mapping[str, Tensor], regions: Mapping[str, TargetRegions]

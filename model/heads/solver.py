@@ -64,6 +64,11 @@ class Ridge:
         """Coefficients [S, R] for values [n, R]."""
         return torch.cholesky_solve(self.phi.T @ t, self._factor)
 
+    @property
+    def gain(self) -> Tensor:
+        """[S, n], from the values to the coefficients."""
+        return torch.cholesky_solve(self.phi.T, self._factor)
+
     def variance(self, phi: Tensor) -> Tensor:
         """[m], the posterior variance of the mean at rows [m, S]."""
         return self.penalty * self._whitened(phi).square().sum(0)

@@ -1,0 +1,43 @@
+"""Each feature's range over a budget, from the measures themselves run on intervals."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from ..data.city import TRIPS
+from ..data.counts import Counts
+from ..features.groups import Inputs, with_thinned_trips
+from ..interval import Interval
+from ..predictor import Predictor
+
+
+def feature_ranges(predictor: Predictor, low: Counts, high: Counts) -> dict[str, Interval]:
+    """For all counts between these two, cell by cell."""
+    ranges: Any = {name: Interval(x, high.values[name]) for name, x in low.values.items()}
+    counts = with_thinned_trips(replace(low, values=ranges), predictor.weights.thin)
+    inputs = _RangeInputs(counts, predictor.regions)
+    groups = predictor.weights.features.items()
+    return {name: Interval.of(group.scaler(group.measure(inputs))) for name, group in groups}
+
+
+@dataclass(frozen=True, eq=False)
+class _RangeInputs(Inputs):
+    def trip_products(self, values: Any, x: Tensor) -> list[Any]:
+        plain = Inputs(self.counts, self.regions)
+        both = values.linear(lambda v, bases: torch.stack(plain.trip_products(v, bases)), x)
+        return [both[end] for end in range(len(x))]
+
+    def trip_means(self, values: Any) -> Any:
+        """As a departure from a mean m. Plainly, a weight could rise in a sum and fall in its
+        divisor: (sum of w x) / (sum of w + 1) = m + (sum of w (x - m) - m) / (sum of w + 1)."""
+        counts, trips, ranges = (
+            self.counts,
+            Interval.of(self.counts.trips),
+            [*map(Interval.of, values)],
+        )
+        middle = replace(counts, values={TRIPS: (trips.low + trips.high) / 2})
+        m = Inputs(middle, self.regions).trip_means([(x.low + x.high) / 2 for x in ranges])
+        gaps: Any = [x - m[counts.pairs[end], end] for end, x in enumerate(ranges)]
+        return Interval.of(Inputs.trip_means(self, gaps)) - Interval.of(m) / (self.ends + 1) + m

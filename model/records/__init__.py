@@ -1,0 +1,1 @@
+"""How far errors in the recorded targets can move the predictions that were learnt from them."""
