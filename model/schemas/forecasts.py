@@ -27,6 +27,10 @@ class ForecastBody(Message):
     """The regions to answer for, in this order. Absent means all that the target covers."""
     horizon: int | None = Field(None, ge=1)
     """How many periods, from the one after the history's last. Absent means one."""
+    last_only: bool = False
+    """Answer for the horizon's last period alone, in `sums` and `total` too."""
+    sums_only: bool = False
+    """Leave `forecasts` empty, which makes a large city's answer much smaller."""
 
 
 class ForecastRequest(ForecastBody, Request):
