@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from eupas.commands import attack, build, cities, demo, export, forecast, serve, train
+from eupas.commands import attack, brief, build, cities, demo, export, forecast, serve, train
 from eupas.model.errors import EupasError
 
 cli = typer.Typer(
@@ -23,6 +23,7 @@ cli.command()(cities.generate)
 cli.command()(train.train)
 cli.command()(train.evaluate)
 cli.command()(forecast.forecast)
+cli.command()(brief.brief)
 cli.command()(attack.attack)
 cli.command()(export.export)
 cli.command()(serve.serve)

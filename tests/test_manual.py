@@ -23,7 +23,7 @@ OWN_CITY = {"tutorial.md"}
 
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 ADDRESS = re.compile(r"(http://)?(localhost|127\.0\.0\.1):8000")
-READERS = {"attack", "evaluate", "export", "forecast"}
+READERS = {"attack", "brief", "evaluate", "export", "forecast"}
 
 
 @pytest.fixture(scope="module")

@@ -8,6 +8,7 @@ from eupas.app.schemas import JobStatus
 from eupas.model.analysis.paging import P, every_page
 from eupas.model.questions import registry
 from eupas.model.questions.question import A, Question, R
+from eupas.model.schemas.briefing import Briefing, BriefingRequest
 from eupas.model.schemas.cities import ModelCard
 from eupas.model.schemas.effects import Effects
 from eupas.model.schemas.explanation import Explanation
@@ -92,10 +93,17 @@ class QuestionMethods(ABC):
         return self._ask_with(registry.EFFECTS, target=target)
 
     def forecast(
-        self, target: str, region_ids: Id | Iterable[Id] | None = None, horizon: int = 1
+        self,
+        target: str,
+        region_ids: Id | Iterable[Id] | None = None,
+        horizon: int = 1,
+        *,
+        last_only: bool = False,
+        sums_only: bool = False,
     ) -> Forecasts:
         """Counts in the next `horizon` periods, for all regions unless some are named."""
-        body = ForecastBody.model_validate({"region_ids": _listed(region_ids), "horizon": horizon})
+        options = {"horizon": horizon, "last_only": last_only, "sums_only": sums_only}
+        body = ForecastBody.model_validate({"region_ids": _listed(region_ids), **options})
         return self._ask_with(registry.FORECAST, target=target, **dict(body))
 
     def history(self, target: str, region_id: Id) -> RegionHistory:
@@ -109,6 +117,20 @@ class QuestionMethods(ABC):
     def rates(self, target: str, per: str, window: int | None = None) -> Rates:
         """Raw and smoothed rates per 1,000 of the attribute `per`, with 90% intervals."""
         return self._ask_with(registry.RATES, target=target, per=per, window=window)
+
+    def brief(
+        self,
+        targets: str | Iterable[str] | None = None,
+        horizon: int = 1,
+        *,
+        last_only: bool = False,
+    ) -> Briefing:
+        """One self-contained page to print or send, on every target unless some are named."""
+        options = {"horizon": horizon, "last_only": last_only}
+        return self.ask(
+            registry.BRIEFING,
+            BriefingRequest.model_validate({"targets": _listed(targets), **options}),
+        )
 
     def land_use(self, k: int | None = None, *, contiguous: bool = False) -> LandUse:
         return self._ask_with(registry.LAND_USE, k=k, contiguous=contiguous)

@@ -4,21 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import shapely
 
 from eupas.model.data.city import City
+from eupas.model.pages.outlines import Outlines
 
 MAX_MAPPED = 10_000
 """Past this, regions are smaller than a pixel or two and the file is too large to send."""
-MAP_SIZE = 1_000
 SHADES = ("#fbf0dc", "#f6d39c", "#eda762", "#d9753b", "#ad4727", "#702a20")
-
-
-@dataclass(frozen=True)
-class Outlines:
-    paths: list[str]
-    width: int
-    height: int
 
 
 @dataclass(frozen=True)
@@ -31,24 +23,7 @@ class Curve:
 
 
 def outlines(city: City) -> Outlines | None:
-    if city.geography is None or len(city) > MAX_MAPPED:
-        return None
-    west, south, east, north = shapely.total_bounds(city.geography.shapes)
-    stretch = np.array([np.cos(np.radians((south + north) / 2)), -1])
-    span = abs(stretch) * (east - west, north - south)
-    zoom = MAP_SIZE / span.max()
-    flat = shapely.transform(
-        city.geography.shapes, lambda points: (points - (west, north)) * stretch * zoom
-    )
-    width, height = np.ceil(span * zoom).astype(int)
-    return Outlines([_path(shape) for shape in shapely.simplify(flat, 0.5)], width, height)
-
-
-def _path(shape: shapely.Geometry) -> str:
-    return "".join(
-        "M" + " ".join(f"{x:.1f},{y:.1f}" for x, y in shapely.get_coordinates(ring)[:-1]) + "Z"
-        for ring in shapely.get_rings(shapely.get_parts(shape))
-    )
+    return Outlines.of(city.geography) if city.geography and len(city) <= MAX_MAPPED else None
 
 
 def shade(shifts: Mapping[str, float]) -> tuple[dict[str, str], float]:

@@ -48,6 +48,7 @@ def model_card(checkpoint: Checkpoint) -> ModelCard:
                 period=h.period,
                 periods=len(h),
                 recorded=Span.of(h, len(h)),
+                outside=city.outside_history(name),
                 max_horizon=CALENDARS[h.period].horizon,
             )
             for name, h in city.histories.items()

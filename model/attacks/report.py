@@ -22,12 +22,12 @@ def report(
     progress: Progress = no_progress,
 ) -> Report:
     scope, results = run_attacks(TrainedModel(checkpoint, predictor), request, progress)
-    tasks = {name: _task_report(checkpoint.city, found) for name, found in results.items()}
+    tasks = {name: _task_report(checkpoint.city, found, request) for name, found in results.items()}
     progress(1)
     return Report(**dict(heading(checkpoint, scope, request)), tasks=tasks, parameters=request)
 
 
-def _task_report(city: City, found: TaskResult) -> TaskReport:
+def _task_report(city: City, found: TaskResult, request: ReportRequest) -> TaskReport:
     task, attacked = found.task, found.attacked
     return TaskReport(
         target=task.target,
@@ -36,7 +36,7 @@ def _task_report(city: City, found: TaskResult) -> TaskReport:
         attacked=attacked.assessment.metrics,
         source=attacked.source,
         gradients_misleading=attacked.source in ("random", "search"),
-        summary=summary(found),
+        summary=summary(city, found, request),
         curve=[CurvePoint(epsilon=f.epsilon, metrics=f.assessment.metrics) for f in found.curve],
         trials=[
             Trial(source=f.source, epsilon=f.epsilon, metrics=f.assessment.metrics)

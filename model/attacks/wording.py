@@ -1,5 +1,9 @@
 """The sentences of a report."""
 
+from collections.abc import Iterable
+
+from .. import words
+from ..data.city import City
 from ..schemas.report import Metric, ReportHeader, figure
 from ..schemas.robustness import NoiseRequest, PushRequest, ReportRequest
 from ..storage.checkpoint import Checkpoint
@@ -7,25 +11,18 @@ from .run import TaskResult
 from .scope import Scope
 from .tasks import Assessment
 
-_METRICS: dict[Metric, str] = {
-    "mae": "The MAE of the median",
-    "nmi": "NMI against the reference districts",
-    "nmi_to_clean": "NMI against the clean clusters",
+_MATCHES: dict[Metric, str] = {
+    "nmi": "the city's own districts",
+    "nmi_to_clean": "those of the untouched data",
 }
-_SOURCES = {
-    "gradient": "the gradient attack",
-    "random": "random changes of the same size",
-    "search": "a gradient-free search",
-    "poisson": "Poisson noise",
-    "lost": "lost records",
-}
+_CONTROLS = {"random": "Random changes of the same size", "search": "A blind search"}
 
 
 def heading(
     checkpoint: Checkpoint, scope: Scope, request: ReportRequest | PushRequest
 ) -> ReportHeader:
     return ReportHeader(
-        threat_model=_threat_model(scope, request),
+        threat_model=_threat_model(checkpoint.city, scope, request),
         city=checkpoint.city.name,
         synthetic=checkpoint.city.synthetic,
         model=checkpoint.settings.model,
@@ -33,30 +30,59 @@ def heading(
     )
 
 
-def summary(found: TaskResult) -> str:
-    metric, source = found.task.metric, found.attacked.source
+def summary(city: City, found: TaskResult, request: ReportRequest) -> str:
+    metric, target, source = found.task.metric, found.task.target, found.attacked.source
 
     def quoted(assessment: Assessment) -> str:
-        return figure(getattr(assessment.metrics, metric))
+        value = getattr(assessment.metrics, metric)
+        return figure(value) if target else f"{value:.2f}"
 
-    text = (
-        f"{_METRICS[metric]} goes from {quoted(found.task.clean)} to "
-        f"{quoted(found.attacked.assessment)} under {_SOURCES[source]}."
-    )
-    if source in ("random", "search"):
+    clean, attacked = found.task.clean, found.attacked.assessment
+    rises = getattr(attacked.metrics, metric) > getattr(clean.metrics, metric)
+    change = f"{'grows' if rises else 'falls'} from {quoted(clean)} to {quoted(attacked)}"
+    if quoted(clean) == quoted(attacked):
+        change = f"stays at {quoted(clean)}"
+    if target is None:
+        result = f"the clusters' match with {_MATCHES[metric]} {change}, where 1 is perfect"
+    elif unit := city.kind(target).adds_up is not False and words.unit(target):
+        result = f"the average error {change} {unit} a region"
+    else:
+        result = f"a region's average error in {words.plain(target)} {change}"
+    text = f"If {condition(city, request, source)}, {result}."
+    if source in _CONTROLS:
         text += (
-            f" The gradients are misleading: the gradient attack reached only "
-            f"{quoted(found.trials[0].assessment)}, so the control's figure is the one quoted."
+            f" {_CONTROLS[source]} did that. The gradient attack reached only "
+            f"{quoted(found.trials[0].assessment)}, so its gradients are misleading here."
         )
     return text
 
 
-def _threat_model(scope: Scope, request: ReportRequest | PushRequest) -> str:
+def condition(city: City, request: ReportRequest | PushRequest, source: str = "gradient") -> str:
+    """What was done to the data, to follow "if"."""
+    share = f"{figure(100 * request.epsilon)}%"
+    of = f" of {_tables(request.tables)}" if request.tables else ""
+    of += f" in {where}" if (where := _chosen_regions(city, request)) else ""
+    if not isinstance(request, NoiseRequest):
+        extra = f" plus {request.slack:g}" if request.slack else ""
+        return f"every count{of} may be off by {share}{extra}"
+    if source == "lost":
+        return f"{share} of the records{of} are lost"
+    return f"{share} of the counts{of} gain about one stray record"
+
+
+def _tables(names: Iterable[str]) -> str:
+    return words.listed([words.plain(name) for name in dict.fromkeys(names)])
+
+
+def _chosen_regions(city: City, request: ReportRequest | PushRequest) -> str | None:
     ids = {request.region_id} if isinstance(request, PushRequest) else set(request.region_ids or ())
-    where = "every region"
-    if ids:
-        where = f"region {min(ids)!r}" if len(ids) == 1 else f"{len(ids):,} chosen regions"
-    cells = f"{', '.join(scope.tables)} of {where}"
+    if len(ids) > 1:
+        return f"{len(ids):,} chosen regions"
+    return words.region_name(city, city.row(ids.pop())) if ids else None
+
+
+def _threat_model(city: City, scope: Scope, request: ReportRequest | PushRequest) -> str:
+    cells = f"{_tables(scope.tables)} of {_chosen_regions(city, request) or 'every region'}"
     if isinstance(request, NoiseRequest):
         text = (
             f"There is no attacker. After training, in the {cells}, either each cell gains Poisson "

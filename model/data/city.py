@@ -175,6 +175,11 @@ class City:
             )
         return self.histories[target]
 
+    def outside_history(self, target: str) -> float:
+        """The events in a target's values that its history lacks."""
+        gaps = self.targets[target] - self.history(target).counts.sum(axis=1)
+        return float(np.nansum(gaps).round())
+
     @cached_property
     def profiles(self) -> dict[str, Table]:
         """Every input that it has, by region: trips out and in, each table, and the attributes."""

@@ -14,7 +14,9 @@ from ..analysis.rates import rates
 from ..analysis.similarity import similar
 from ..forecast.answers import forecast, forecast_json, history
 from ..forecast.trends import trends
+from ..pages.briefing import briefing
 from ..schemas.base import Request
+from ..schemas.briefing import Briefing, BriefingRequest
 from ..schemas.cities import ModelCard
 from ..schemas.effects import Effects, EffectsRequest
 from ..schemas.explanation import Explanation, ExplanationRequest
@@ -212,6 +214,17 @@ RATES = Question(
     answer=Rates,
     path="/rates/{target}",
     read=rates,
+)
+BRIEFING = Question(
+    name="make_briefing",
+    topic="Forecasts",
+    description="A page to print or send: the map, the top regions, what is really rising, how "
+    "well the model did lately, the data's dates and the cautions.",
+    request=BriefingRequest,
+    answer=Briefing,
+    path="/briefing",
+    body=BriefingRequest,
+    read=briefing,
 )
 
 

@@ -34,6 +34,8 @@ class HistorySummary(Message):
     period: Period
     periods: int = Field(examples=[36])
     recorded: Span
+    outside: float = Field(examples=[0])
+    """Events that the target's recorded values hold besides: undated, or dated outside the span."""
     max_horizon: int = Field(examples=[12])
     """The most periods that a forecast reaches."""
 

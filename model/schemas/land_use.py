@@ -37,12 +37,26 @@ class Trait(Message):
     """The gap in standard deviations of the square-rooted counts. Positive means more."""
 
 
+class TableTotal(Message):
+    """All of a table's categories together."""
+
+    table: str = Field(examples=["pois"])
+    mean: float = Field(examples=[310.5])
+    """The count per region in the cluster."""
+    city_mean: float = Field(examples=[124.2])
+
+
 class ClusterProfile(Message):
     cluster: int = Field(examples=[3])
     size: int = Field(examples=[15])
     """The number of regions."""
     traits: list[Trait]
     """What most sets the cluster apart, strongest first."""
+    name: str = Field(examples=["High in bar and theatre"])
+    """From its strongest traits. Two clusters may share one."""
+    totals: list[TableTotal]
+    typical: list[str] = Field(examples=[["12", "18", "7"]])
+    """The regions nearest to the cluster's mean embedding, nearest first."""
 
 
 class LandUse(Message):

@@ -1,0 +1,36 @@
+"""`eupas brief`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from eupas.commands.options import Checkpoint
+from eupas.model.errors import EupasError
+
+
+def brief(
+    checkpoint: Checkpoint,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FILE", help="An .html file.")
+    ] = Path("briefing.html"),
+    targets: Annotated[
+        list[str] | None,
+        typer.Option("--target", metavar="NAME", help="By default, every one. Repeatable."),
+    ] = None,
+    horizon: Annotated[int, typer.Option(min=1, metavar="N", help="Periods ahead.")] = 1,
+    last_only: Annotated[
+        bool, typer.Option("--last-only", help="Only the horizon's last period.")
+    ] = False,
+) -> None:
+    """Write a page to print or send: the map, the top regions, real rises and cautions."""
+    from eupas.model.pages.briefing import briefing
+    from eupas.model.schemas.briefing import BriefingRequest
+    from eupas.model.storage.checkpoint import load_checkpoint
+
+    if output.suffix.lower() != ".html":
+        raise EupasError(f"Cannot write {output}: name a file that ends in .html.")
+    request = BriefingRequest(targets=targets or None, horizon=horizon, last_only=last_only)
+    page = briefing(load_checkpoint(checkpoint), request)
+    output.write_text(page.html, encoding="utf-8")
+    typer.echo(f"Wrote {output}: {page.title}.")

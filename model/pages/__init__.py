@@ -1,0 +1,1 @@
+"""Self-contained pages: the briefing, and what the robustness report shares with it."""
