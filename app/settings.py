@@ -1,5 +1,6 @@
 """The service's settings. Each is also an `EUPAS_*` environment variable."""
 
+import re
 from ipaddress import ip_address
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -13,6 +14,8 @@ from eupas.model.settings import Device
 
 MAX_WAIT_SECONDS = 10
 MAX_BODY_BYTES = 4 * 2**20
+ORIGIN = re.compile(r"https?://[A-Za-z0-9.-]+(:[0-9]+)?(?=[/?]|\Z)")
+"""The start of a URL, in the forms that a Content-Security-Policy can name."""
 
 Seconds = Annotated[float, Field(gt=0, le=30 * 86_400)]
 
@@ -39,6 +42,8 @@ class ServiceSettings(BaseSettings):
     reload_seconds: Seconds = 1
     cache_mb: float = Field(128, gt=0, le=1e6)
     log_level: Literal["info", "warning", "error"] = "info"
+    base_map: Annotated[tuple[str, ...], NoDecode] = ()
+    base_map_credit: str = ""
 
     @classmethod
     def load(cls, **options: object) -> Self:
@@ -63,6 +68,17 @@ class ServiceSettings(BaseSettings):
     @classmethod
     def _split_hosts(cls, hosts: object) -> object:
         return hosts.lower().replace(",", " ").split() if isinstance(hosts, str) else hosts
+
+    @field_validator("base_map", mode="before")
+    @classmethod
+    def _split_urls(cls, urls: str | tuple[str, ...]) -> tuple[str, ...]:
+        urls = tuple(urls.split()) if isinstance(urls, str) else urls
+        if not all(map(ORIGIN.match, urls)):
+            raise ValueError(
+                "write a style's URL, or one with {z}/{x}/{y}, as http(s)://host[:port]/..., with "
+                "no password or {s} in it. Add any other hosts that a style uses after a space"
+            )
+        return urls
 
     @field_validator("api_key")
     @classmethod

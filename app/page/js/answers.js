@@ -1,18 +1,16 @@
-// The service's answers for the current view. Each is asked for once, however many parts show it.
+// The service's answers for a choice. Each is asked for once, however many parts show it.
 
 import { ask } from "./api.js";
-import { target } from "./city.js";
-import { edits, view } from "./view.js";
+import { city } from "./city.js";
 
-const KEPT = 24;
-const SIMILAR = 5;
+const [KEPT, SIMILAR, PAGE] = [24, 5, 5000];
 const kept = new Map();
 const quote = encodeURIComponent;
 
 function once(path, request = {}, start = () => ask(path, request)) {
   const key = JSON.stringify([path, request]);
   const answer = kept.get(key) ?? start();
-  answer.catch(() => kept.delete(key));
+  answer.catch(() => kept.get(key) === answer && kept.delete(key));
   // A Map keeps its order, so the first key is the one unused for longest.
   kept.delete(key);
   kept.set(key, answer);
@@ -20,44 +18,74 @@ function once(path, request = {}, start = () => ask(path, request)) {
   return answer;
 }
 
+const byId = (list) => new Map(list.map((row) => [row.region_id, row]));
+
 /** An answer, with `rows` to look up its `list` by region id. */
-function byRegion(route, list, body) {
-  const path = `${route}/${quote(target())}`;
-  return once(path, { body }, async () => {
-    const answer = await ask(path, { body });
-    return { ...answer, rows: new Map(answer[list].map((row) => [row.region_id, row])) };
-  });
+const byRegion = (path, list, request) => once(path, request, async () => {
+  const answer = await ask(path, request);
+  return { ...answer, rows: byId(answer[list]) };
+});
+
+const predictions = (target, body) => byRegion(`predict/${quote(target)}`, "predictions", { body });
+
+/** Without `region_ids`, here and below, the answer covers the whole city. */
+export const baseline = ({ target }, region_ids) => predictions(target, { region_ids });
+
+export const scenario = ({ target, edits }) =>
+  predictions(target, edits.length ? { scenario: edits } : {});
+
+export const forecast = ({ target, horizon, lastOnly }, region_ids) =>
+  byRegion(`forecast/${quote(target)}`, "sums",
+    { body: { region_ids, horizon, last_only: lastOnly, sums_only: true } });
+
+export const comingPeriods = ({ target }, id, horizon) =>
+  once(`forecast/${quote(target)}`, { body: { region_ids: [id], horizon } });
+
+export const history = ({ target }, id) => once(`regions/${quote(id)}/history`, { query: { target } });
+
+export const trends = ({ target, window }) =>
+  byRegion(`trends/${quote(target)}`, "regions", { query: { window } });
+
+export const rates = ({ target, per, window }) =>
+  byRegion(`rates/${quote(target)}`, "regions", { query: { per, window } });
+
+/** The regions outside their interval, furthest from their expected value first. */
+export async function surprises({ target }) {
+  const gap = (row) => Math.abs(row.observed - row.prediction);
+  return (await once(`outliers/${quote(target)}`)).predictions.toSorted((a, b) => gap(b) - gap(a));
 }
 
-const predictions = (body) => byRegion("predict", "predictions", body);
-
-export const forecast = () => byRegion("forecast", "sums", {});
-
-export const trends = () => once(`trends/${quote(target())}`);
-
-export const baseline = () => predictions({});
-
-export const scenario = () => predictions(edits().length ? { scenario: edits() } : {});
-
-export const outliers = () => once(`outliers/${quote(target())}`);
+export const effects = ({ target }) => once(`effects/${quote(target)}`);
 
 export const region = (id) => once(`regions/${quote(id)}`);
 
+/** A Map from each region's id to its attributes. */
+export const attributes = () => once("regions", {}, async () => {
+  const found = new Map();
+  for (let offset = 0; offset < city.regions; offset += PAGE) {
+    const { regions } = await ask("regions", { query: { offset, limit: PAGE } });
+    for (const row of regions) found.set(row.region_id, row.attributes);
+  }
+  return found;
+});
+
 export const similar = (id) => once(`regions/${quote(id)}/similar`, { query: { k: SIMILAR } });
 
-export const explanation = (id) =>
-  once(`regions/${quote(id)}/explanation`, { query: { target: target() } });
+export const explanation = ({ target }, id) =>
+  once(`regions/${quote(id)}/explanation`, { query: { target } });
 
-export const landUse = () => once("clusters/land-use", { query: { k: view.k || null } });
+export const landUse = ({ k }) => byRegion("clusters/land-use", "assignments", { query: { k } });
 
 /** Set `onjob` on the promise to follow the report's progress. */
-export function report() {
-  const path = `robustness/${quote(view.method || "pgd")}`;
-  const body = { epsilon: Number(view.epsilon) };
-  const answer = once(path, { body, onjob: (job) => answer.onjob?.(job) });
+export function report({ method, epsilon }) {
+  const request = { body: { epsilon }, onjob: (job) => answer.onjob?.(job) };
+  const answer = once(`robustness/${method}`, request);
   return answer;
 }
 
-/** The part of a report that is about the target on show, or else about land use. */
-export const taskOf = ({ tasks }) =>
-  Object.values(tasks).find((task) => task.target === (target() ?? null));
+/** The part of a report that is about the chosen target, or else about land use. */
+export const taskOf = ({ tasks }, { target = null }) =>
+  Object.values(tasks).find((task) => task.target === target);
+
+export const briefing = ({ target, horizon, lastOnly }) =>
+  ask("briefing", { body: { targets: [target], horizon, last_only: lastOnly } });

@@ -1,28 +1,29 @@
 // The city on show. Switching to another loads the page afresh.
 
 import { ask } from "./api.js";
-import { view } from "./view.js";
-import { plain } from "./words.js";
+import { listed, plain, regionName } from "./words.js";
 
-/** The model card, with `features` and a Map of `names` by region id. */
+/** The model card, then the `features`, their `ids`, and Maps of `names` and `rows` by id. */
 export const city = {};
 
-export async function openCity() {
-  const [card, { features }] = await Promise.all([ask("model"), ask("regions.geojson")]);
-  const names = features.map(({ id, properties }) => [id, properties.name || `Region ${id}`]);
-  Object.assign(city, card, { features, names: new Map(names) });
+export const openCard = async () => Object.assign(city, await ask("model"));
+
+export async function openRegions() {
+  const { features } = await ask("regions.geojson");
+  const [names, rows] = [new Map(), new Map()];
+  for (const [row, { id, properties }] of features.entries()) {
+    names.set(id, regionName(id, properties.name));
+    rows.set(id, row);
+  }
+  Object.assign(city, { features, ids: [...names.keys()], names, rows });
 }
 
-/** The target on show. Undefined in a city that has none. */
-export const target = () => (city.targets.includes(view.target) ? view.target : city.targets[0]);
+/** A user's name may be "constructor" or the like, which every object seems to have. */
+export const own = (object, name) => (Object.hasOwn(object, name) ? object[name] : undefined);
 
-/** The span of the target's history. Undefined if it has none. */
-export const timeline = () => new Map(Object.entries(city.histories)).get(target());
-
-export const nextPeriod = () => `the ${timeline().period} after ${timeline().recorded.end}`;
+export const attributes = () => city.tables.attributes ?? [];
 
 export const hasInputs = () => Object.keys(city.tables).length > 0;
 
 /** What the model reads, inside a sentence: "trips, places and location". */
-export const inputs = (...others) =>
-  new Intl.ListFormat("en-GB").format([...Object.keys(city.tables).map(plain), ...others]);
+export const inputs = (...others) => listed([...Object.keys(city.tables).map(plain), ...others]);

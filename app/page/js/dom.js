@@ -36,8 +36,8 @@ export const options = (choices, chosen) =>
 export const facts = (pairs) =>
   h("dl.facts", pairs.map(([term, value]) => [h("dt", term), h("dd", value)]));
 
-export const table = (headings, rows) =>
-  h("table",
+export const table = (headings, rows, style) =>
+  h("table", { class: style },
     h("thead", h("tr", headings.map((heading) => h("th", { scope: "col" }, heading)))),
     h("tbody", rows.map((cells) => h("tr", cells.map((cell) => h("td", cell))))));
 

@@ -1,20 +1,25 @@
 // The loading and error states that every part of the page shares.
 
 import { h, put } from "./dom.js";
+import { explain } from "./problems.js";
 
 const latest = new WeakMap();
 /** One fault often fails several parts, so trying again tries them all. */
 const failed = new Map();
 
-function retry() {
-  for (const [node, make] of [...failed]) if (node.isConnected) load(put(node), make);
-  failed.clear();
+/** Resolved once the map or table is up. What can wait does, so that they come sooner. */
+export const firstPaint = Promise.withResolvers();
+
+export function retry(wanted = () => true) {
+  for (const [node, { make, error }] of [...failed]) {
+    if (!node.isConnected) failed.delete(node);
+    else if (wanted(error)) load(put(node), make);
+  }
 }
 
 const fault = (error) =>
-  h("div.fault", { role: "alert" }, h("span", error.message), error.needsReload
-    ? h("button", { onclick: () => location.reload() }, "Reload")
-    : h("button", { onclick: retry }, "Try again"));
+  h("div.fault", { role: "alert" },
+    h("span", explain(error)), h("button", { onclick: () => retry() }, "Try again"));
 
 /**
  * Fills `node` with what `make` resolves to, or with its error and a way to retry.
@@ -27,7 +32,7 @@ export async function load(node, make) {
   failed.delete(node);
   node.ariaBusy = "true";
   const content = await make(current).catch((error) => {
-    if (current()) failed.set(node, make);
+    if (current()) failed.set(node, { make, error });
     return fault(error);
   });
   if (!current()) return;
@@ -41,3 +46,5 @@ export function later(make) {
   load(node, make);
   return node;
 }
+
+export const afterPaint = (make) => later(() => firstPaint.promise.then(make));

@@ -1,50 +1,75 @@
-// The choices around the map: city, target, layer, map or table, and the side panel's tabs.
+// The choices around the map: target, layer and its options, map or table, and the panel's tabs.
 
-import { city, target } from "./city.js";
+import { forecastSpan, windows } from "./calendar.js";
+import { chosen } from "./choice.js";
+import { attributes, city } from "./city.js";
 import { $, h, options, put } from "./dom.js";
-import { layerChoices, layerName } from "./layers.js";
-import { TABS, tabName } from "./panels/panel.js";
-import { change, view, watch } from "./view.js";
-import { title } from "./words.js";
+import { layerKind, layerKinds, setLayer } from "./layers/layers.js";
+import { hasMap } from "./map/map.js";
+import { counted } from "./numbers.js";
+import { tabName, tabs } from "./panels/panel.js";
+import { oneTabStop } from "./roving.js";
+import { mapped } from "./stage.js";
+import { change, watch } from "./view.js";
+import { dates, plain, title } from "./words.js";
 
-export function showCities(cities) {
-  const menu = put($("city"), options(cities.map((c) => [c.city, title(c.city)]), city.city));
-  menu.hidden = false;
-  menu.disabled = cities.length === 1;
-  menu.onchange = () => location.assign(`?${new URLSearchParams({ city: menu.value })}`);
-  // Back restores a form's last choice, which here is the city that was left for.
-  addEventListener("pageshow", () => (menu.value = city.city));
-  $("synthetic").hidden = !city.synthetic;
-  document.title = `${title(city.city)} · EUPAS`;
-}
+const group = (label, choices) => choices.length > 0 && h("optgroup", { label }, options(choices));
+
+/** For each of a layer's options, what its menu holds and which of those is chosen. */
+const OPTIONS = {
+  ahead({ history, horizon, lastOnly }) {
+    const steps = Array.from({ length: history.max_horizon }, (_, i) => i + 1);
+    const alone = steps.map((n) => [String(n), dates(forecastSpan(history, n, true))]);
+    const together = steps.slice(1).map((n) => [`1-${n}`, `Next ${counted(n, history.period)}`]);
+    return [
+      [group(`One ${history.period}`, alone), group("Added up", together)],
+      lastOnly || horizon === 1 ? String(horizon) : `1-${horizon}`,
+    ];
+  },
+  window({ history, window }, kind) {
+    if (!history) return [];
+    const lengths = windows(history).map((n) => [String(n), `Last ${counted(n, history.period)}`]);
+    // A trend's default is the longest window that the history allows, up to a year.
+    const usual = kind.name === "rate" ? "All records" : "Longest, up to a year";
+    return [options([["", usual], ...lengths]), String(window ?? "")];
+  },
+  per: ({ per }) => [options(attributes().map((name) => [name, `Per 1,000 ${plain(name)}`])), per],
+  attribute: ({ attribute }) => [options(attributes().map((name) => [name, title(name)])), attribute],
+};
 
 export function startToolbar() {
-  const menu = put($("target"), options(city.targets.map((name) => [name, title(name)])));
-  menu.hidden = !city.targets.length;
-  menu.onchange = () => change({ target: menu.value });
-  $("shows").hidden = !city.has_polygons;
-  watch(["target"], () => (menu.value = target()));
-  watch(["layer", "scenario", "target"], () =>
-    switches($("layers"), layerChoices(), layerName(), setLayer));
-  watch(["tab"], () => switches($("tabs"), TABS, tabName(), (tab) => change({ tab })));
-  watch(["show"], () => switches($("shows"), [["map", "Map"], ["table", "Table"]], view.show,
-    (show) => change({ show })));
-}
-
-/** Two layers have a panel that explains them, and it opens with them. */
-function setLayer(layer) {
-  const companions = {
-    clusters: { tab: "explore" },
-    vulnerability: { tab: "robustness", method: view.method || "pgd" },
-  };
-  change({ layer, ...companions[layer] });
-}
-
-/** Buttons for [value, label] pairs. They are reused, so that one keeps the keyboard's focus. */
-function switches(node, choices, chosen, choose) {
-  if ([...node.children].map((b) => b.value).join() !== choices.map(([value]) => value).join()) {
-    put(node, choices.map(([value, label]) =>
-      h("button", { value, onclick: () => choose(value) }, label)));
+  for (const key of ["target", ...Object.keys(OPTIONS)]) {
+    $(key).onchange = () => change({ [key]: $(key).value });
   }
-  for (const button of node.children) button.ariaPressed = button.value === chosen;
+  $("layer").onchange = () => setLayer($("layer").value);
+  watch(["target", "layer", "scenario", ...Object.keys(OPTIONS)], showMenus);
+  switches("tab", $("tabs"), tabs(), tabName);
+  switches("show", $("shows"), [["map", "Map"], ["table", "Table"]], () => (mapped() ? "map" : "table"));
+  $("shows").hidden = !hasMap();
+}
+
+function showMenus() {
+  const choice = chosen();
+  const kind = layerKind(choice);
+  const layers = [...Map.groupBy(layerKinds(choice), (each) => each.group)]
+    .map(([label, kinds]) => group(label, kinds.map(({ name, label }) => [name, label])));
+  fill("target", choice.target && options(city.targets.map((name) => [name, title(name)])), choice.target);
+  fill("layer", layers, kind.name);
+  for (const [key, menu] of Object.entries(OPTIONS)) {
+    fill(key, ...(kind.options.includes(key) ? menu(choice, kind) : []));
+  }
+}
+
+/** A menu without contents is hidden. */
+function fill(id, contents, value) {
+  Object.assign(put($(id), contents), { value, hidden: !contents });
+}
+
+/** Buttons that set one key of the view, from [value, label] pairs. */
+function switches(key, node, choices, current) {
+  oneTabStop(put(node, choices.map(([value, label]) =>
+    h("button", { value, onclick: () => change({ [key]: value }) }, label))));
+  watch([key], () => {
+    for (const button of node.children) button.ariaPressed = button.value === current();
+  });
 }

@@ -1,71 +1,60 @@
-// Which part of the city's plane is on the canvas.
+// Keeps the map's position and the address in step, so that Back and a link restore it.
 
-const MAX_ZOOM = 400;
-const FILL = 0.92;
+import { city } from "../city.js";
+import { $ } from "../dom.js";
+import { change, view, watch } from "../view.js";
+import { around, boxOf, boxes, middle } from "./geometry.js";
 
-const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+export const MAX_ZOOM = 21;
+const EASE_MS = 350;
+let map, whole, rested;
 
-export class Camera {
-  x = 0;
-  y = 0;
-  zoom = 1; // At 1, the whole city fits.
+const selected = () => view.region.filter((id) => city.rows.has(id)).map(boxOf);
 
-  constructor(canvas, plane) {
-    this.canvas = canvas;
-    this.plane = plane;
-  }
+const write = ({ zoom, center: [lon, lat] }) => `${zoom.toFixed(2)}/${lat.toFixed(6)}/${lon.toFixed(6)}`;
 
-  /** Pixels per unit of the plane. */
-  get scale() {
-    const { clientWidth, clientHeight } = this.canvas;
-    const fit = Math.min(clientWidth / this.plane.width, clientHeight / this.plane.height);
-    return FILL * fit * this.zoom;
-  }
+const position = () => write({ zoom: map.getZoom(), center: map.getCenter().toArray() });
 
-  /** The box in sight, on the plane. */
-  get sight() {
-    const { x, y, scale, canvas } = this;
-    return { x, y, width: canvas.clientWidth / scale, height: canvas.clientHeight / scale };
-  }
+/** With a margin of this share of the map's shorter side. */
+function frame(box, margin) {
+  const { clientWidth, clientHeight } = map.getCanvas();
+  const padding = margin * Math.min(clientWidth, clientHeight);
+  const { zoom, center } = map.cameraForBounds(box, { padding, maxZoom: MAX_ZOOM });
+  return { zoom, center: center.toArray() };
+}
 
-  /** From the plane to the canvas's CSS pixels. */
-  get matrix() {
-    return new DOMMatrix()
-      .translate(this.canvas.clientWidth / 2, this.canvas.clientHeight / 2)
-      .scale(this.scale)
-      .translate(-this.x, -this.y);
-  }
+/** Where the address says the map is. */
+function aim() {
+  const [zoom, lat, lon] = view.camera.split("/").map(Number);
+  if (zoom >= 0 && Math.abs(lat) <= 85 && Number.isFinite(lon)) return { zoom, center: [lon, lat] };
+  const [all, chosen] = [frame(whole, 0.04), selected()];
+  if (view.camera || !chosen.length) return all;
+  const close = frame(around(chosen), chosen.length > 1 ? 0.12 : 0.36);
+  return close.zoom > all.zoom || chosen.length === 1 ? close : all;
+}
 
-  toPlane(x, y) {
-    return this.matrix.inverse().transformPoint({ x, y });
-  }
+/** The value for `camera` that leaves the map where it is when the selection changes. */
+export const stillCamera = () => view.camera || (selected().length ? write(aim()) : "city");
 
-  moveTo(x, y, zoom = this.zoom) {
-    const { width, height } = this.plane;
-    this.x = clamp(x, -width / 2, width / 2);
-    this.y = clamp(y, -height / 2, height / 2);
-    this.zoom = clamp(zoom, 1, MAX_ZOOM);
-  }
+/** It closes in on the selection, if that is in sight. */
+function zoomBy(step) {
+  const now = aim();
+  const target = selected().length && middle(around(selected()));
+  const center = step > 0 && target && map.getBounds().contains(target) ? target : now.center;
+  change({ camera: write({ zoom: Math.min(Math.max(now.zoom + step, 0), MAX_ZOOM), center }) });
+}
 
-  pan(dx, dy) {
-    this.moveTo(this.x - dx / this.scale, this.y - dy / this.scale);
-  }
-
-  /** The point `fixed`, on the plane, stays where it is on the canvas. */
-  zoomBy(factor, fixed = this) {
-    const zoom = clamp(this.zoom * factor, 1, MAX_ZOOM);
-    const kept = this.zoom / zoom;
-    this.moveTo(fixed.x + (this.x - fixed.x) * kept, fixed.y + (this.y - fixed.y) * kept, zoom);
-  }
-
-  /** The position as it is written in a link. Empty is the whole city. */
-  get text() {
-    const { x, y, zoom } = this;
-    return x || y || zoom > 1 ? [x, y, zoom].map((value) => value.toFixed(2)).join("_") : "";
-  }
-
-  set text(text) {
-    const [x, y, zoom] = text.split("_").map(Number);
-    this.moveTo(x || 0, y || 0, zoom || 1);
-  }
+export function startCamera(opened) {
+  [map, whole] = [opened, around(boxes())];
+  const follow = (duration) => map.easeTo({ ...aim(), duration }, { following: true });
+  map.on("moveend", ({ following }) => {
+    const moved = position() !== rested;
+    rested = position();
+    if (moved && !following) change({ camera: rested });
+  });
+  map.on("resize", () => view.camera.includes("/") || follow(0));
+  watch(["camera", "region"], () => write(aim()) === rested && !map.isMoving() || follow(rested ? EASE_MS : 0));
+  $("zoom-in").onclick = () => zoomBy(1);
+  $("zoom-out").onclick = () => zoomBy(-1);
+  $("zoom-reset").onclick = () => change({ camera: "city" });
 }

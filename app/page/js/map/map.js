@@ -1,101 +1,95 @@
-// The map: ties the shapes, camera, painter and gestures to the view.
+// The map: opens MapLibre, and ties its parts to the view.
 
 import * as answers from "../answers.js";
 import { city } from "../city.js";
-import { $, h, put } from "../dom.js";
-import { change, select, view, watch } from "../view.js";
-import { Camera } from "./camera.js";
-import { listen } from "./gestures.js";
-import { Painter } from "./painter.js";
-import { overlap, project, shapeAt, shapeToward } from "./shapes.js";
+import { $, put } from "../dom.js";
+import { notify } from "../notices.js";
+import { view, watch } from "../view.js";
+import { baseMap, credits, reportBaseMap } from "./base.js";
+import { MAX_ZOOM, startCamera } from "./camera.js";
+import { moveLabels, writeLabels } from "./labels.js";
+import { loadLibrary } from "./library.js";
+import { MAX_OUTLINED, addMarks, mark } from "./marks.js";
+import { startPointing } from "./pointing.js";
+import { addRegions, colourRegions } from "./regions.js";
+import { dismissTip } from "./tip.js";
 
-const SMALLEST_SELECTED = 10; // Pixels.
-const [canvas, tip] = [$("canvas"), $("tip")];
-let shapes, camera, painter, saving;
+const PRINTED_WIDTH = 690;
+let map, base, layer;
 
-export function showMap(layer) {
-  if (!painter) start(project(city.features));
-  painter.layer = layer;
-  painter.paint();
+export const hasMap = () => Boolean(map);
+
+/** Opens an empty map, unless the browser cannot draw one. */
+export async function prepareMap() {
+  if (map) return;
+  const [{ Map, ScaleControl }, found] = await Promise.all([loadLibrary(), baseMap()]);
+  base = found;
+  try {
+    map = new Map({
+      container: "canvas",
+      style: base.style,
+      validateStyle: false,
+      maxZoom: MAX_ZOOM,
+      maxPitch: 0,
+      attributionControl: false,
+      boxZoom: false,
+      dragRotate: false,
+      keyboard: false,
+      locale: { "Map.Title": "Map of the regions. Arrow keys move between them, and Enter opens one." },
+      // Or the map would print blank.
+      canvasContextAttributes: { preserveDrawingBuffer: true },
+    });
+  } catch {
+    notify("map", "This browser cannot draw the map, since WebGL is off. The table has the same " +
+      "figures, and the briefing has a map.");
+    return;
+  }
+  map.touchZoomRotate.disableRotation();
+  map.addControl(new ScaleControl());
+  map.on("error", ({ error }) => (base.style.layers.length ? reportBaseMap() : console.error(error)));
+  await map.once("style.load");
 }
 
-/** Outlines a region that is being pointed at in a list. */
-export const highlight = (id) => painter?.mark({ hovered: shapes.get(id) });
+export async function showMap(next) {
+  const first = !layer;
+  layer = next;
+  if (first) start();
+  dismissTip();
+  mark("outlined", layer.outlined?.ids.slice(0, MAX_OUTLINED) ?? []);
+  await colourRegions(map, layer);
+  writeLabels(map, layer);
+}
 
-function start(plane) {
-  shapes = plane.shapes;
-  camera = new Camera(canvas, plane);
-  painter = new Painter(canvas, camera, shapes);
-  listen(canvas, {
-    pan: (dx, dy) => move(() => camera.pan(dx, dy)),
-    zoom,
-    reset,
-    step,
-    hover(x, y) {
-      const point = camera.toPlane(x, y);
-      pointAt(shapeAt(shapes, point.x, point.y), { x, y });
-    },
-    leave: () => pointAt(null),
-    choose: () => select(painter.marks.hovered?.id ?? ""),
-  });
-  $("zoom-in").onclick = () => zoom(2);
-  $("zoom-out").onclick = () => zoom(0.5);
-  $("zoom-reset").onclick = reset;
-  new ResizeObserver(() => painter.paint()).observe(canvas);
-  watch(["camera"], () => {
-    if (camera.text === view.camera) return;
-    camera.text = view.camera;
-    painter.moved();
-  });
+function start() {
+  map.resize();
+  startCamera(map);
+  addRegions(map, base.style);
+  addMarks(map);
+  startPointing(map, (id) => layer.describe(id));
+  map.on("move", () => moveLabels(map));
+  map.on("moveend", () => writeLabels(map, layer));
+  map.on("idle", () => put($("credit"), credits(map, base)));
+  map.on("render", () => $("map").classList.toggle("moving", map.isMoving() || !map.loaded()));
   watch(["region"], markSelected);
-}
-
-const reset = () => move(() => camera.moveTo(0, 0, 1));
-const zoom = (factor, at) => move(() => camera.zoomBy(factor, at && camera.toPlane(...at)));
-
-function move(act) {
-  act();
-  pointAt(null);
-  painter.moved();
-  // Browsers limit how often the address may change.
-  clearTimeout(saving);
-  saving = setTimeout(() => change({ camera: camera.text }, { replace: true }), 200);
-}
-
-function pointAt(shape, { x, y } = {}) {
-  canvas.classList.toggle("pointing", Boolean(shape));
-  painter.mark({ hovered: shape });
-  if (!shape || !painter.layer) return put(tip);
-  put(tip, h("b", city.names.get(shape.id)), h("span", painter.layer.describe(shape.id)));
-  tip.style.left = `${Math.min(x + 14, canvas.clientWidth - tip.offsetWidth - 4)}px`;
-  tip.style.top = `${Math.min(y + 14, canvas.clientHeight - tip.offsetHeight - 4)}px`;
-}
-
-function step(dx, dy) {
-  const { hovered, selected } = painter.marks;
-  const next = shapeToward(shapes, hovered ?? selected ?? camera, dx, dy);
-  if (next === camera) return;
-  reveal(next);
-  pointAt(next, camera.matrix.transformPoint(next));
-}
-
-/** Moves the camera only if the shape is out of sight or too small to make out. */
-function reveal(shape) {
-  if (!canvas.clientWidth) return;
-  const closer = SMALLEST_SELECTED / (Math.max(shape.width, shape.height) * camera.scale);
-  if (closer <= 1 && overlap(shape, camera.sight)) return;
-  move(() => camera.moveTo(shape.x, shape.y, camera.zoom * Math.max(1, 2 * closer)));
+  addEventListener("beforeprint", keepProportions);
 }
 
 async function markSelected() {
-  const selected = shapes.get(view.region);
-  const opening = !painter.layer;
-  painter.mark({ selected, similar: [], hovered: null });
-  put(tip);
-  if (!selected) return;
-  if (!opening || !view.camera) reveal(selected);
+  const { region } = view;
+  dismissTip();
+  mark("selected", region);
+  mark("similar", []);
+  if (region.length !== 1 || !city.rows.has(region[0])) return;
   // The side panel asks for the same answer, and reports it if that fails.
-  const { similar } = await answers.similar(selected.id).catch(() => ({ similar: [] }));
-  if (selected.id !== view.region) return;
-  painter.mark({ similar: similar.map(({ region_id }) => shapes.get(region_id)) });
+  const { similar } = await answers.similar(region[0]).catch(() => ({ similar: [] }));
+  if (String(region) === String(view.region)) mark("similar", similar.map((row) => row.region_id));
+}
+
+/** Paper gets the map as it is on screen, shrunk as a whole, so that its scale stays true. */
+function keepProportions() {
+  const { clientWidth, clientHeight } = map.getCanvas();
+  const { style } = $("stage");
+  style.setProperty("--width", `${clientWidth}px`);
+  style.setProperty("--height", `${clientHeight}px`);
+  style.setProperty("--zoom", Math.min(PRINTED_WIDTH / clientWidth, 1));
 }

@@ -1,8 +1,10 @@
 // The model card: limits, accuracy beside the baselines, and the data that went in.
 
-import { city, inputs, target } from "../city.js";
+import { coverage } from "../choice.js";
+import { city, inputs } from "../city.js";
 import { facts, h, section, table } from "../dom.js";
-import { number, percent, plain, title } from "../words.js";
+import { counted, number, percent } from "../numbers.js";
+import { dates, plain, title } from "../words.js";
 import { heading, more } from "./parts.js";
 
 const METHODS = [
@@ -11,6 +13,11 @@ const METHODS = [
   ["neighbours_mean", "Neighbours' average"],
   ["mean", "City average"],
 ];
+const FORECASTERS = [
+  ["model", "This model"],
+  ["last_year_mean", "Last year's average"],
+  ["same_period_last_year", "The same period last year"],
+];
 const MENDED = [
   ["merged", "merged from several rows"],
   ["repaired", "with a repaired outline"],
@@ -18,14 +25,17 @@ const MENDED = [
   ["empty", "with no trips or places"],
 ];
 
-export function about() {
-  const { targets, land_use, clusters } = city.evaluation;
+export function about(choice) {
+  const { target, history, evaluation } = choice;
+  const { land_use, clusters } = city.evaluation;
   return [
     heading("Model card", "How far to trust it",
       h("p.intro", `The model learns a profile of each region from its ${inputs("location")}, then ` +
         "predicts from it. A region's own recorded value is hidden from its prediction.")),
+    history && section(`Forecasts of ${plain(target)}`, backtest(evaluation.backtest, history)),
+    target && section(`Expected ${plain(target)}, from the profile`, accuracy(evaluation),
+      h("p.hint", `The figures cover ${coverage(choice)}.`)),
     section("Limits", h("ul.limits", city.limits.map((limit) => h("li", limit)))),
-    target() && section(`Accuracy for ${plain(target())}`, accuracy(targets[target()])),
     land_use && section("Land use",
       h("p.hint", `With ${clusters} clusters, the match with the city's own districts is ` +
         `${land_use.nmi.toFixed(2)} (NMI) and ${land_use.ari.toFixed(2)} (ARI). 1 is perfect.`)),
@@ -43,10 +53,26 @@ export function about() {
 }
 
 function comparison(scores) {
-  const node = table(["Method", "Average error", "R²"], METHODS.map(([key, label]) =>
-    [label, number(scores[key].mae), scores[key].r2.toFixed(2).replace("-", "−")]));
-  node.tBodies[0].rows[0].classList.add("lead");
-  return node;
+  return table(["Method", "Average error", "R²"], METHODS.map(([key, label]) =>
+    [label, number(scores[key].mae), scores[key].r2.toFixed(2).replace("-", "−")]), "led");
+}
+
+function backtest(found, { recorded }) {
+  if (!found) return h("p.caution", "The records are too short to test the forecast on.");
+  const { model, origins, horizon, period, summary } = found;
+  const top = model.top.at(-1);
+  const rows = FORECASTERS.filter(([key]) => found[key]).map(([key, label]) =>
+    [label, number(found[key].mae), number(found[key].deviance), top && percent(found[key].top.at(-1).hit_rate)]);
+  return [
+    h("p.hint", `Tried on ${dates({ start: origins[0], end: recorded.end })}, ` +
+      `${counted(horizon, period)} at a time, seeing only earlier records.`),
+    table(["Method", "Average error", "Deviance", top && "Caught"], rows, "led"),
+    h(found.beats_plain_methods ? "p" : "p.caution", summary),
+    h("p.hint", `Error and deviance are for one region in one ${period}, and lower is better. `,
+      top && `Caught is the share of events in the ${percent(top.area_share)} of the ` +
+        `${city.has_polygons ? "area" : "regions"} that a method ranked highest. `,
+      `The likely range aims to hold at least 90% of the counts, and held ${percent(model.coverage)}.`),
+  ];
 }
 
 const accuracy = ({ random_folds, spatial_folds, coverage }) => [

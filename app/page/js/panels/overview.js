@@ -1,48 +1,91 @@
-// The city at a glance, shown while no region is selected.
+// The whole city by its regions' profiles: what they lead one to expect, and where it is not so.
 
 import * as answers from "../answers.js";
-import { city, inputs, target } from "../city.js";
+import { coverage } from "../choice.js";
+import { city, hasInputs, inputs, own } from "../city.js";
 import { h, section } from "../dom.js";
 import { later } from "../loading.js";
-import { number, plain, title } from "../words.js";
-import { cityForecast } from "./forecast.js";
-import { heading, regionList, shift } from "./parts.js";
+import { counted, number, range, signed } from "../numbers.js";
+import { capital, category, plain, title } from "../words.js";
+import {
+  FEW, RANKED, allInTable, heading, largestFirst, moved, regionList, shift, sum, withRange,
+} from "./parts.js";
 import { outcome } from "./scenario.js";
 
-export const overview = () => [
-  heading(`${number(city.regions)} regions`, `${title(target())} across the city`,
-    h("p.intro", `The model predicts ${plain(target())} from each region's ${inputs("location")}. `,
-      h("b", "Pick a region"), " to see its prediction, learn what lies behind it, and try a " +
-      "what-if.")),
+export const overview = (choice) => [
+  heading(counted(city.regions, "region"), `${title(choice.target)} across the city`,
+    h("p.intro", `The model estimates ${plain(choice.target)} from each region's ${inputs("location")}. `,
+      h("b", "Pick a region"), hasInputs() ? " to see what lies behind its figure, and try a what-if."
+        : " to see its figures."),
+    later(() => total(choice)),
+    h("p.hint.coverage", `These figures cover ${coverage(choice)}. They are not a forecast.`)),
   outcome,
-  later(total),
-  section("Highest expected", later(highest)),
-  cityForecast(),
-  section("Surprises", later(surprises)),
+  section("Highest expected", later(() => highest(choice))),
+  section("Surprises", later(() => outliers(choice, FEW))),
+  later(() => extrapolations(choice)),
+  hasInputs() && section("What goes with more or less of it", later(() => effects(choice))),
 ];
 
-async function total() {
-  const { total } = await answers.baseline();
-  return total && h("div.total",
-    h("p.figure", number(total.prediction), " ", h("small", "expected in all")),
-    h("p.hint", `Likely between ${number(total.lower)} and ${number(total.upper)}`,
-      total.observed != null && `. Recorded: ${number(total.observed)}`));
+export const surprises = (choice) => [
+  heading("Surprises", `${title(choice.target)}, far from expected`,
+    h("p.hint", `Over ${coverage(choice)}.`), later(() => outliers(choice, 2 * RANKED))),
+];
+
+export const attributes = (choice) => [
+  heading("Attributes", title(choice.attribute), later(async () => {
+    const rows = [...(await answers.attributes())]
+      .map(([region_id, values]) => ({ region_id, value: own(values, choice.attribute) }))
+      .filter(({ value }) => value !== null);
+    return [
+      h("p.hint", `Known in ${number(rows.length)} of ${counted(city.regions, "region")}. The highest:`),
+      regionList(largestFirst(rows, (row) => row.value), (row) => h("b", number(row.value)), RANKED),
+      allInTable(rows.length, RANKED),
+    ];
+  })),
+];
+
+async function total(choice) {
+  const { total } = await answers.baseline(choice);
+  return total && sum(total, "expected in all", choice.figure);
 }
 
-async function highest() {
-  const { predictions } = await answers.baseline();
-  const sorted = predictions.toSorted((a, b) => b.prediction - a.prediction);
-  return regionList(sorted, (row) => h("b", number(row.prediction)));
-}
+const expectedList = (choice, rows) => regionList(largestFirst(rows, (row) => row.prediction),
+  (row) => withRange(row.prediction, row, choice.figure));
 
-async function surprises() {
-  const rows = (await answers.outliers()).predictions;
+const highest = async (choice) => expectedList(choice, (await answers.baseline(choice)).predictions);
+
+async function outliers(choice, count) {
+  const rows = await answers.surprises(choice);
   if (!rows.length) return h("p.hint", "Every recorded value lies within its likely range.");
   return [
-    h("p.hint", "Regions that record far more or less than predicted. " +
-      `Outside the likely range: ${number(rows.length)} of ${number(city.regions)}, where one ` +
-      "in ten is normal."),
-    regionList(rows, ({ observed, prediction }) =>
-      [h("span.hint", `recorded ${number(observed)}`), shift(observed - prediction)]),
+    h("p.surprises", h("b", `${number(rows.length)} of ${number(choice.evaluation.known)}`),
+      " regions with records lie outside their likely range, where one in ten is normal."),
+    h("p.row.spread.hint", h("span", "Largest first"), h("span", "Expected → recorded")),
+    regionList(rows, (row) => moved(choice.difference(row.prediction, row.observed)), count),
+  ];
+}
+
+async function extrapolations(choice) {
+  const rows = (await answers.baseline(choice)).predictions.filter((row) => row.extrapolated);
+  return rows.length > 0 && section("Extrapolated",
+    h("p.hint", `The model has learnt from nothing like ${counted(rows.length, "region")}. ` +
+      "Quote the likely range there."),
+    expectedList(choice, rows));
+}
+
+async function effects(choice) {
+  const { effects } = await answers.effects(choice);
+  const clear = effects.filter(({ direction }) => direction !== "none");
+  const item = ({ table, category: name, effect, lower, upper, spread }) => {
+    const step = 10 ** Math.floor(Math.log10(spread)); // A round amount by which regions do differ.
+    return h("li.row.spread",
+      h("span", capital(category(table, name)), h("span.hint", `For ${number(step)} more: likely ` +
+        range({ lower: step * lower, upper: step * upper }, signed))),
+      shift(step * effect));
+  };
+  return [
+    h("ul.effects", clear.slice(0, RANKED).map(item)),
+    h("p.hint", `The data shows a clear link for ${clear.length || "none"} of ` +
+      `${counted(effects.length, "input")}, between regions that are otherwise alike. A link is not a cause.`),
   ];
 }

@@ -2,86 +2,82 @@
 
 import * as answers from "../answers.js";
 import { cancel } from "../api.js";
+import { curve } from "../charts/curve.js";
+import { METHODS } from "../choice.js";
 import { inputs } from "../city.js";
 import { field, form, h, options, section, table } from "../dom.js";
 import { save } from "../downloads.js";
 import { later } from "../loading.js";
-import { change, view } from "../view.js";
-import { number, percent, title } from "../words.js";
-import { curve } from "./curve.js";
-import { heading, more, regionList, shift } from "./parts.js";
+import { number, percent } from "../numbers.js";
+import { change } from "../view.js";
+import { title } from "../words.js";
+import { heading, more, moved, regionList } from "./parts.js";
 
-const METHODS = [
-  ["pgd", "A determined attacker (PGD)"],
-  ["fgsm", "A quick attacker (FGSM)"],
-  ["noise", "Random errors, no attacker"],
-];
 const METRICS = {
   mae: "Average error",
   nmi: "Match with the districts",
-  nmi_to_clean: "Match with the clean clusters",
+  nmi_to_clean: "Match with the untouched clusters",
 };
 const TRIALS = {
   gradient: "The attack",
   random: "Random changes",
   search: "Blind search",
-  poisson: "Added noise",
+  poisson: "Stray records",
   lost: "Lost records",
 };
 
 const run = ({ method, size }) =>
   change({ method, epsilon: String(size / 100), layer: "vulnerability" });
 
-export function robustness() {
+export function robustness(choice, asked) {
   const source = field("Source of the bad data",
-    h("select", { name: "method" }, options(METHODS, view.method)));
+    h("select", { name: "method" }, options([...METHODS], choice.method)));
   source.classList.add("wide");
   return [
     heading("Robustness", "Could bad data fool it?",
-      h("p.intro", `The test alters the ${inputs() || "inputs"} within a limit, and measures ` +
+      h("p.intro", `The test alters the ${inputs()} within a limit, and measures ` +
         "how far the answers move."),
       form(run, source,
         field("Size of the changes, %", h("input", { name: "size", type: "number", required: true,
-          value: +(view.epsilon * 100).toFixed(6), min: 0, max: 100, step: "any" })),
+          value: +(choice.epsilon * 100).toFixed(6), min: 0, max: 100, step: "any" })),
         h("button.primary", "Run the test"))),
-    view.method && findings(),
+    Boolean(asked) && findings(choice),
   ];
 }
 
-function findings() {
+function findings(choice) {
   const bar = h("progress", { "aria-label": "Progress of the test" });
   const status = h("span.hint", { role: "status" }, "Starting…");
   const stop = h("button.link", { hidden: true }, "Cancel");
   const running = h("div.well.stack", bar, h("div.row.spread", status, stop));
   const follow = (job) => {
     stop.hidden = false;
-    stop.onclick = () => cancel(job).finally(() => change({ method: "", layer: "predicted" }));
+    // A job that cannot be reached is left to itself.
+    stop.onclick = () => cancel(job).catch(() => {}).then(() => change({ method: "", layer: "" }));
     bar.value = job.progress;
     status.textContent = job.status === "queued" ? "Waiting for a worker…"
       : `Running: ${Math.floor(100 * job.progress)}%`;
   };
   const shown = later(async () => {
     running.hidden = false;
-    const report = Object.assign(answers.report(), { onjob: follow });
-    return found(await report.finally(() => (running.hidden = true)));
+    const report = Object.assign(answers.report(choice), { onjob: follow });
+    return found(choice, await report.finally(() => (running.hidden = true)));
   });
   shown.classList.add("findings");
   return [running, shown];
 }
 
-function found(report) {
-  const main = answers.taskOf(report);
+function found(choice, report) {
+  const main = answers.taskOf(report, choice);
   const others = Object.values(report.tasks).filter((task) => task !== main);
-  const download = () => save(`${report.parameters.method}.json`, JSON.stringify(report, null, 1));
+  const download = () =>
+    save(["stress test", choice.method, percent(choice.epsilon)], "json", JSON.stringify(report, null, 1));
   return [
     section(name(main), damage(main)),
     section("Most vulnerable regions",
       main.target && h("p.hint", "Their expected values, before and after."),
-      regionList(main.most_moved, (row) => [
-      h("span.hint", `${main.target ? "" : "cluster "}${number(row.clean)} → ` +
-        number(row.attacked)),
-      shift(row.shift),
-    ])),
+      regionList(main.most_moved, (row) => (main.target ? moved(choice.difference(row.clean, row.attacked))
+        : h("span.hint", `cluster ${row.clean} → ${row.attacked}`)))),
     section("Which data did the damage", table(["Altered by itself", "Share of the harm"],
       main.tables.map(({ table, share }) => [title(table), percent(share)]))),
     h("div.stack",
@@ -89,7 +85,7 @@ function found(report) {
       more("What was tried", h("p.hint", report.threat_model),
         table(["Trial", "Size", METRICS[main.metric]], main.trials.map((trial) =>
           [TRIALS[trial.source], percent(trial.epsilon), number(trial.metrics[main.metric])])))),
-    h("div", h("button", { onclick: download }, "Download the report")),
+    h("div.controls", h("button", { onclick: download }, "Download the report")),
   ];
 }
 
@@ -97,6 +93,6 @@ const name = (task) => `${title(task.target ?? "land use")}: ${METRICS[task.metr
 
 const damage = (task) => [
   h("p.figure", `${number(task.clean[task.metric])} → ${number(task.attacked[task.metric])}`),
-  h(task.gradients_misleading ? "p.caution" : "p.hint", task.summary),
+  h(task.gradients_misleading ? "p.caution" : "p", task.summary),
   curve(task, `${name(task)}, against the size of the changes`),
 ];

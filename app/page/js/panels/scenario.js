@@ -1,12 +1,14 @@
 // What if: the form that edits a region's counts, and what the edits do to the predictions.
 
 import * as answers from "../answers.js";
-import { city, target } from "../city.js";
+import { chosen } from "../choice.js";
 import { field, form, h, options, put, section } from "../dom.js";
+import { describeEdit } from "../edits.js";
 import { later } from "../loading.js";
-import { change, edits, view } from "../view.js";
-import { capital, category, number, percent, title } from "../words.js";
-import { EXTRAPOLATED, more, regionList, shift } from "./parts.js";
+import { number, range } from "../numbers.js";
+import { change, view } from "../view.js";
+import { capital, category, title } from "../words.js";
+import { EXTRAPOLATED, more, moved, regionList, shift } from "./parts.js";
 
 const ACTIONS = {
   add: ["Add", (amount) => ({ add: amount })],
@@ -44,7 +46,7 @@ async function editor(id) {
   });
   const apply = (fields) => {
     const { action, amount, what } = (entered = fields);
-    setEdits([...edits(), { region_id: id, ...JSON.parse(what), ...ACTIONS[action][1](+amount) }]);
+    setEdits([...chosen().edits, { region_id: id, ...JSON.parse(what), ...ACTIONS[action][1](+amount) }]);
   };
   const actions = Object.entries(ACTIONS).map(([name, [label]]) => [name, label]);
   const what = field("What", h("select", { name: "what" }, choices));
@@ -56,43 +58,34 @@ async function editor(id) {
     h("button.primary", "Apply"));
 }
 
-function describe(edit) {
-  const what = category(edit.table, edit.category);
-  const { add, scale } = edit;
-  const steps = [
-    scale != null && `${scale < 1 ? "lower" : "raise"} ${what} by ${percent(Math.abs(scale - 1))}`,
-    add != null && `${add < 0 ? "remove" : "add"} ${number(Math.abs(add))} × ${what}`,
-  ];
-  const name = city.names.get(edit.region_id) ?? edit.region_id;
-  return `${name}: ${steps.filter(Boolean).join(", then ")}`;
-}
-
 export function drawOutcome() {
-  const list = edits();
+  const choice = chosen();
   const undo = (edit) => h("button.link",
-    { onclick: () => setEdits(list.filter((other) => other !== edit)) }, "Undo");
-  outcome.hidden = !list.length || !target();
+    { onclick: () => setEdits(choice.edits.filter((other) => other !== edit)) }, "Undo");
+  outcome.hidden = !choice.edits.length;
   if (outcome.hidden) return;
   put(outcome, h("p.eyebrow", "Your scenario"),
-    list.map((edit) => h("div.row.spread", h("span", describe(edit)), undo(edit))),
-    later(() => result(view.region, list)));
+    choice.edits.map((edit) => h("div.row.spread", h("span", describeEdit(edit)), undo(edit))),
+    later(() => result(choice, view.region[0])));
 }
 
-async function result(id, list) {
-  const { rows, neighbours, flags, note } = await answers.scenario();
+async function result(choice, id) {
+  const { rows, neighbours, flags, note } = await answers.scenario(choice);
   const own = rows.get(id);
-  const edited = new Set(list.map(({ region_id }) => region_id));
+  const edited = new Set(choice.edits.map(({ region_id }) => String(region_id)));
   edited.delete(id);
-  const moved = (rows) => regionList(rows, (row) => shift(row.change));
+  const written = (row) => choice.difference(row.baseline, row.prediction);
+  const list = (rows) => regionList(rows, (row) => moved(written(row)));
+  const { before, after, change } = own ? written(own) : {};
   return [
     own && h("div",
-      h("p.figure", `${number(own.baseline)} → ${number(own.prediction)} `,
-        h("small", shift(own.change))),
-      h("p.hint", `The expected value. Likely between ${number(own.lower)} and ${number(own.upper)}`)),
-    edited.size > 0 && moved([...edited].map((other) => rows.get(other))),
+      h("p.figure", `${before} → ${after} `, h("small", shift(own.change, change))),
+      h("p.hint", `The expected value, before and after. Likely ${range(own, choice.figure)} after.`)),
+    edited.size > 0 && list([...edited].map((other) => rows.get(other))),
     own?.extrapolated && !flags.length && h("p.caution", EXTRAPOLATED),
-    flags.slice(0, 3).map(({ message }) => h("p.caution", message)),
-    neighbours.length > 0 && more("Other regions that moved", moved(neighbours)),
+    flags.slice(0, 3).map(({ message, table, category: name }) =>
+      h("p.caution", message.replace(`'${name}'`, () => category(table, name)))),
+    neighbours.length > 0 && more("Other regions that moved", list(neighbours)),
     h("p.hint", note),
   ];
 }
