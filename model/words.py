@@ -34,9 +34,13 @@ def city_name(name: str) -> str:
     return " ".join(map(capital, re.split(r"[-_ ]+", name)))
 
 
+def is_code(name: str) -> bool:
+    return name.isascii() and name.isdigit()
+
+
 def category(table: str, name: str) -> str:
     """A category by itself, unless it is a bare code that means nothing without its table."""
-    return f"{plain(table)} of type {name}" if re.fullmatch(r"[0-9]+", name) else plain(name)
+    return f"{plain(table)} of type {name}" if is_code(name) else plain(name)
 
 
 def region_name(city: City, row: int) -> str:

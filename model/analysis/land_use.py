@@ -3,7 +3,7 @@
 import numpy as np
 
 from .. import words
-from ..arrays import Array, Ints
+from ..arrays import Array, Floats, Ints
 from ..data.city import City
 from ..data.profiles import Profiles
 from ..schemas.base import Progress, no_progress
@@ -21,6 +21,9 @@ from .scores import agreement
 
 TRAITS_LISTED = 5
 TYPICAL_LISTED = 3
+_CLEAR = 1.25
+"""A total names a cluster from this factor above or below the city's."""
+_SIDES = ("east", "north-east", "north", "north-west", "west", "south-west", "south", "south-east")
 
 
 def land_use(
@@ -70,28 +73,48 @@ def _describe(city: City, embeddings: Array, labels: Ints) -> list[ClusterProfil
             )
             for c in consistent[:TRAITS_LISTED]
         ]
+        totals = [
+            TableTotal(table=name, mean=x[inside].mean(), city_mean=x.mean())
+            for name, x in sums.items()
+        ]
+        side = _side(city.geography.centres, inside) if city.geography else None
         described.append(
             ClusterProfile(
                 cluster=label,
                 size=inside.sum(),
                 traits=traits,
-                name=_name(traits),
-                totals=[
-                    TableTotal(table=name, mean=x[inside].mean(), city_mean=x.mean())
-                    for name, x in sums.items()
-                ],
+                name=_name(traits, totals, side),
+                totals=totals,
                 typical=[city.ids[row] for row in _typical(embeddings, np.flatnonzero(inside))],
             )
         )
     return described
 
 
-def _name(traits: list[Trait]) -> str:
-    if not traits:
-        return "Set apart by location"
-    high = traits[0].score > 0
-    alike = [words.category(t.table, t.category) for t in traits if (t.score > 0) == high]
-    return f"{'High' if high else 'Low'} in {words.listed(alike[:2])}"
+def _name(traits: list[Trait], totals: list[TableTotal], side: str | None) -> str:
+    """A category that is only a code tells a reader less than its table's total does."""
+    marks = [(t.score > 0, words.category(t.table, t.category)) for t in traits]
+    if not traits or words.is_code(traits[0].category):
+        ratios = {words.plain(t.table): t.mean / t.city_mean for t in totals}
+        clear = [name for name, ratio in ratios.items() if not 1 / _CLEAR < ratio < _CLEAR]
+        clear.sort(key=lambda name: min(ratios[name], 1 / max(ratios[name], 1)))
+        marks = [(ratios[name] > 1, name) for name in clear] or marks
+    parts = [
+        f"{word} in {words.listed(names)}"
+        for word, high in (("high", True), ("low", False))
+        if (names := [name for is_high, name in marks[:2] if is_high == high])
+    ]
+    return words.capital(
+        ", ".join([*parts, f"in the {side}"] if side else parts) or "close to the city's average"
+    )
+
+
+def _side(centres: Floats, inside: Array) -> str | None:
+    """Of the city, if the cluster lies further from the middle than it spreads."""
+    east, north = offset = centres[inside].mean(0) - centres.mean(0)
+    if offset @ offset <= centres[inside].var(0).sum():
+        return None
+    return _SIDES[round(np.arctan2(north, east) / (np.pi / 4)) % len(_SIDES)]
 
 
 def _typical(embeddings: Array, rows: Ints) -> Ints:

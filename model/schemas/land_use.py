@@ -53,7 +53,7 @@ class ClusterProfile(Message):
     traits: list[Trait]
     """What most sets the cluster apart, strongest first."""
     name: str = Field(examples=["High in bar and theatre"])
-    """From its strongest traits. Two clusters may share one."""
+    """From its strongest traits and where it lies. Two clusters may share one."""
     totals: list[TableTotal]
     typical: list[str] = Field(examples=[["12", "18", "7"]])
     """The regions nearest to the cluster's mean embedding, nearest first."""

@@ -26,9 +26,10 @@ export function forecastSpan({ period, periods, recorded }, horizon, lastOnly) {
   return span(period, recorded.start, count, periods + horizon - count);
 }
 
+export const periodsInAYear = ({ period }) => PERIODS[period].windows.at(-1);
+
 /** Those that the history can compare with as many periods a year earlier, or else just before. */
-export function windows({ period, periods }) {
-  const all = PERIODS[period].windows;
-  const year = all.at(-1);
-  return all.filter((length) => length + (periods > year ? year : length) <= periods);
+export function windows(history) {
+  const [{ period, periods }, year] = [history, periodsInAYear(history)];
+  return PERIODS[period].windows.filter((length) => length + (periods > year ? year : length) <= periods);
 }

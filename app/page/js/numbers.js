@@ -8,8 +8,10 @@ export const percent =
 /** The decimals that give a number of this size three figures. */
 const threeFigures = (size) => (size > 0 ? 2 - Math.floor(Math.log10(size)) : 0);
 
-const decimals = (size, spread) =>
-  Math.min(Math.max(threeFigures(Math.min(size, spread || size)), size < 1e4 ? 1 : 0), 90);
+function decimals(size, spread) {
+  const least = size >= 1e4 || spread >= 1e3 ? 0 : 1;
+  return Math.min(Math.max(threeFigures(Math.min(size, spread || size)), least), 90);
+}
 
 const round = (value, places) => Number(value.toFixed(places)) || 0;
 

@@ -1,6 +1,6 @@
 // The choices around the map: target, layer and its options, map or table, and the panel's tabs.
 
-import { forecastSpan, windows } from "./calendar.js";
+import { forecastSpan, periodsInAYear, windows } from "./calendar.js";
 import { chosen } from "./choice.js";
 import { attributes, city } from "./city.js";
 import { $, h, options, put } from "./dom.js";
@@ -28,10 +28,11 @@ const OPTIONS = {
   },
   window({ history, window }, kind) {
     if (!history) return [];
-    const lengths = windows(history).map((n) => [String(n), `Last ${counted(n, history.period)}`]);
-    // A trend's default is the longest window that the history allows, up to a year.
-    const usual = kind.name === "rate" ? "All records" : "Longest, up to a year";
-    return [options([["", usual], ...lengths]), String(window ?? "")];
+    const lengths = windows(history).map((n) => [String(n), `Last ${n > 1 ? counted(n, history.period) : history.period}`]);
+    // A trend's default is a year, or else as long as the history allows.
+    const year = kind.name !== "rate" && windows(history).find((n) => n === periodsInAYear(history));
+    if (!year) lengths.push(["", kind.name === "rate" ? "All records" : "As long as possible"]);
+    return [options(lengths), String(window ?? (year || ""))];
   },
   per: ({ per }) => [options(attributes().map((name) => [name, `Per 1,000 ${plain(name)}`])), per],
   attribute: ({ attribute }) => [options(attributes().map((name) => [name, title(name)])), attribute],

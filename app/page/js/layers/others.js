@@ -22,7 +22,6 @@ export const clusters = {
       target: null,
       main,
       scale: kinds(clusters.map(({ cluster }) => [cluster, String(cluster), clusterColour(cluster)])),
-      labelsFirst: true,
       describe: (id) => `Cluster ${main.text(id)}. ${name(id)}`,
       columns: [main, { key: "cluster_name", heading: "What sets it apart", value: name, text: name }],
     };

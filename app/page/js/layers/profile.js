@@ -50,7 +50,7 @@ async function edited(choice) {
 
 export const predicted = {
   label: "Expected",
-  question: "What does each region's profile lead one to expect?",
+  question: "What does each region's profile suggest?",
   suits,
   async load(choice) {
     const name = `Expected ${plain(choice.target)}`;
@@ -79,7 +79,7 @@ export const observed = {
 
 export const residual = {
   label: "Surprises",
-  question: "Which regions record far more or less than that?",
+  question: "Which regions record far more or less than expected?",
   suits,
   async load(choice) {
     const [{ rows, prediction, observed, columns }, surprises] =

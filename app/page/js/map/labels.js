@@ -38,7 +38,7 @@ function fit(layer, id, room, height) {
   const named = lines <= 2 && words.every((word) => fits(lines, word));
   const width = Math.min(room, Math.max(measure(name), 1.1 * measure(value)));
   if (named && value && fits(lines + 1, value)) return { name, value, width, rows: lines + 1 };
-  if (layer.labelsFirst) return fits(1, value) && { value, width: 1.1 * measure(value), rows: 1 };
+  if (value) return fits(1, value) && { value, width: 1.1 * measure(value), rows: 1 };
   return named && { name, width, rows: lines };
 }
 

@@ -42,9 +42,11 @@ function amount({ table, category: name, mean, city_mean: usual }) {
     `${table === "attributes" ? " on average" : " a region"}, ${against} the city's ${number(usual)}`);
 }
 
+const standsOut = ({ mean, city_mean: usual }) => Math.abs(mean - usual) > usual / 5;
+
 export const profile = ({ cluster, name, size, traits, totals, typical }) =>
   h("div.cluster",
     h("h3", swatch(clusterColour(cluster)), `Cluster ${cluster}: ${name}`),
     h("p.hint", `${counted(size, "region")}${size > typical.length ? ", such as" : ":"} ` +
       listed(typical.map((id) => city.names.get(id)))),
-    h("ul.hint", traits.slice(0, TRAITS).map(amount), totals.map(amount)));
+    h("ul.hint", traits.slice(0, TRAITS).map(amount), totals.filter(standsOut).map(amount)));

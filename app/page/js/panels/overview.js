@@ -68,7 +68,7 @@ async function outliers(choice, count) {
 async function extrapolations(choice) {
   const rows = (await answers.baseline(choice)).predictions.filter((row) => row.extrapolated);
   return rows.length > 0 && section("Extrapolated",
-    h("p.hint", `The model has learnt from nothing like ${counted(rows.length, "region")}. ` +
+    h("p.hint", `Unlike any that the model learnt from: ${counted(rows.length, "region")}. ` +
       "Quote the likely range there."),
     expectedList(choice, rows));
 }

@@ -25,8 +25,8 @@ async function highest(choice) {
   return [
     regionList(largestFirst(rated, (row) => row.smoothed), (row) => withRange(row.smoothed, row), RANKED),
     allInTable(rated.length, RANKED),
-    small > 0 && h("p.caution", `In ${counted(small, "region")} the ${plain(choice.per)} is under ` +
-      `${number(least)}, so a rate says little there.`),
+    small > 0 && h("p.caution", `In ${counted(small, "region")} the ${plain(choice.per)} is under about ` +
+      `${number(Number(least.toPrecision(2)))}, so a rate says little there.`),
   ];
 }
 
