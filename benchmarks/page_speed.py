@@ -1,4 +1,4 @@
-"""The map page in Chromium: time to its first paint, to another layer, and frames while dragging."""
+"""The map page in Chromium: time to first paint and to another layer, and frames in a drag."""
 
 import shlex
 import shutil
@@ -27,8 +27,9 @@ PAINTED = """async (title) => {
 RECORD = """() => {
   window.frames_at = [];
   window.pauses = [0];
-  new PerformanceObserver((list) => pauses.push(...list.getEntries().flatMap(
-    (frame) => frame.scripts.map((script) => script.duration)))).observe({ type: "long-animation-frame" });
+  const scripts = (list) => list.getEntries().flatMap((frame) => frame.scripts);
+  new PerformanceObserver((list) => pauses.push(...scripts(list).map(({ duration }) => duration)))
+    .observe({ type: "long-animation-frame" });
   requestAnimationFrame(function next(now) { frames_at.push(now); requestAnimationFrame(next); });
 }"""
 

@@ -10,6 +10,8 @@ from eupas.training.datasets.synthetic import generate_city
 from eupas.training.fit.trainer import train
 from tests import needs
 
+pytest_plugins = ["tests.app.page.fixtures"]
+
 CPU = torch.device("cpu")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)

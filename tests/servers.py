@@ -100,9 +100,9 @@ def running(command, **settings):
 
 
 @contextmanager
-def serve(*arguments, module="eupas", **settings):
+def serve(*arguments, module="eupas", port=0, **settings):
     """`arguments` are checkpoint folders and options."""
-    command = [sys.executable, "-m", module, "serve", *arguments, "--port", 0]
+    command = [sys.executable, "-m", module, "serve", *arguments, "--port", port]
     with running(command, **settings) as process:
         process.wait_for_log("Try: ")
         process.url = process.log.partition("Map:")[2].split()[0].removesuffix("/")

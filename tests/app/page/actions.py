@@ -1,23 +1,39 @@
 """What a person does on the map page, and what they see."""
 
 import csv
+import re
 from urllib.parse import urlencode
 
 import numpy as np
+import pytest
 import shapely
-from playwright.sync_api import expect
 
 from tests.servers import eventually
 
 
 def visit(page, server, city="synthetic", **view):
-    page.goto(f"{server.url}/?{urlencode({'city': city})}#{urlencode(view)}")
+    page.goto(f"{server.url}/?{urlencode({'city': city})}#{urlencode(view, doseq=True)}")
     settle(page)
 
 
 def settle(page):
-    expect(page.locator("[aria-busy=true]")).to_have_count(0)
-    page.evaluate("new Promise(requestAnimationFrame)")
+    page.evaluate("""async () => {
+      for (let calm = 0, end = Date.now() + 60000; calm < 2; ) {
+        await new Promise(requestAnimationFrame);
+        const busy = document.querySelector("[aria-busy=true], #map.moving");
+        if (busy && Date.now() > end) throw new Error(`Still busy: ${busy.outerHTML}`);
+        calm = busy ? 0 : calm + 1;
+      }
+    }""")
+
+
+def choose(page, menu, label):
+    page.get_by_label(menu, exact=True).select_option(label=label)
+    settle(page)
+
+
+def show(page, layer):
+    choose(page, "What to show", layer)
 
 
 def press(page, name):
@@ -38,14 +54,25 @@ def edit(page, what, action, amount):
     press(page, "Apply")
 
 
+def numbers(text):
+    found = re.findall(r"(?<![\w.])-?\d[\d,]*\.?\d*(?:e-\d+)?", text.replace("\N{MINUS SIGN}", "-"))
+    return [float(number.replace(",", "")) for number in found]
+
+
 def figures(locator):
-    """The numbers in an element's text."""
-    words = locator.inner_text().replace("\N{MINUS SIGN}", "-").replace(",", "").split()
-    return [float(word) for word in words if word.lstrip("+-")[:1].isdigit()]
+    return numbers(locator.inner_text())
 
 
-def picture(page):
-    return page.locator("canvas").evaluate("canvas => canvas.toDataURL()")
+def roughly(expected):
+    """The page rounds to three figures."""
+    return pytest.approx(expected, rel=0.006)
+
+
+def cells(page):
+    """The table's rows, each by its columns' headings."""
+    read = "rows => rows.map(row => [...row.cells].map(cell => cell.textContent))"
+    headings, *rows = page.locator("#rows tr").evaluate_all(read)
+    return [dict(zip(headings, row, strict=True)) for row in rows]
 
 
 def position(page, city, row):
@@ -54,20 +81,47 @@ def position(page, city, row):
     size = np.array([box["width"], box["height"]])
     low, high = shapely.total_bounds(city.geography.shapes).reshape(2, 2)
     middle = shapely.get_coordinates(city.geography.shapes[row].centroid)[0]
-    x, y = size / 2 + (middle - (low + high) / 2) * (1, -1) * 0.92 * min(size / (high - low))
+    zoom = min((size - 0.08 * size.min()) / (high - low))
+    x, y = size / 2 + (middle - (low + high) / 2) * (1, -1) * zoom
     return {"x": x, "y": y}
 
 
+def colour_at(page, point):
+    read = """(canvas, {x, y}) => {
+      const pen = new OffscreenCanvas(1, 1).getContext("2d");
+      pen.drawImage(canvas, -Math.round(x), -Math.round(y));
+      return [...pen.getImageData(0, 0, 1, 1).data];
+    }"""
+    return "rgb({}, {}, {})".format(*page.locator("canvas").evaluate(read, point))
+
+
 def colour(page, city, row):
-    read = "(canvas, {x, y}) => [...canvas.getContext('2d').getImageData(x, y, 1, 1).data]"
-    page.excused.append("willReadFrequently")  # The browser's advice about this very reading.
-    return "rgb({}, {}, {})".format(
-        *page.locator("canvas").evaluate(read, position(page, city, row))
-    )
+    return colour_at(page, position(page, city, row))
 
 
-def legend_colours(page):
-    return page.locator(".ramp i").evaluate_all("steps => steps.map(i => i.style.background)")
+def legend(page):
+    """Each step's colour, by its label."""
+    read = "items => items.map(item => [item.textContent, item.firstChild.style.background])"
+    return {k: v for k, v in page.locator("#legend li").evaluate_all(read) if v}
+
+
+def step_of(page, value):
+    """The colour that the legend gives a value."""
+    *lower, (_, last) = legend(page).items()
+    return next((colour for label, colour in lower if value <= numbers(label)[-1]), last)
+
+
+def in_the_middle(page):
+    """The name of the region in the middle of the map."""
+    page.mouse.move(0, 0)
+    page.locator("canvas").hover()
+    return page.locator("#tip b").inner_text()
+
+
+def metres_per_pixel(page):
+    scale = page.locator(".maplibregl-ctrl-scale")
+    metres = figures(scale)[0] * (1000 if "km" in scale.inner_text() else 1)
+    return metres / scale.bounding_box()["width"]
 
 
 def hold(page, pattern):
@@ -85,9 +139,13 @@ def hold(page, pattern):
 def download(page, name):
     with page.expect_download() as saved:
         page.get_by_role("button", name=name).click()
-    return saved.value.path()
+    return saved.value
+
+
+def rows_of(saved):
+    with saved.path().open(newline="", encoding="utf-8-sig") as file:
+        return list(csv.DictReader(file))
 
 
 def download_rows(page):
-    with download(page, "Download CSV").open(newline="", encoding="utf-8") as file:
-        return list(csv.DictReader(file))
+    return rows_of(download(page, "Download CSV"))

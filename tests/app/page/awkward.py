@@ -4,8 +4,11 @@ from dataclasses import replace
 
 SCRIPT = "<script>window.hacked = 1</script>"
 IMAGE = '<img src="x" onerror="window.hacked = 1">'
+LONG = "The Greater Northern Heights and Riverside Neighbourhood Association"
 IDS = ("007", "=1+1", SCRIPT, "a/b c?d#e&f=%41", "-5", "__proto__")
+IDS += ("a/embedding", "a/history", "50%", "a?b#c", "a")
 NAMES = (SCRIPT, "=1+1", IMAGE, 'Zoë, "the"\nsecond', "@SUM(A1)", "\t+cmd")
+NAMES += ("O\N{RIGHT SINGLE QUOTATION MARK}Hare", "Île-St. Łouis", "Ost Straße", "Rear", LONG)
 
 
 def awkward(city):

@@ -10,14 +10,8 @@ from eupas.training.datasets.synthetic import generate_city
 from eupas.training.fit.trainer import train
 from eupas.training.ingest.report import InputReport, Report
 from tests.app.page.awkward import awkward
-from tests.app.page.browser import chromium, watched_page
+from tests.app.page.browser import watched_page
 from tests.servers import serve
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 @pytest.fixture(scope="package")
@@ -26,7 +20,13 @@ def odd(checkpoint):
 
 
 @pytest.fixture(scope="package")
-def server(checkpoint, checkpoint_dir, odd, tmp_path_factory):
+def large():
+    city = generate_city(5_000)
+    return replace(city, name="large", targets={}, attributes={"population": city.targets["crime"]})
+
+
+@pytest.fixture(scope="package")
+def server(checkpoint, checkpoint_dir, odd, large, tmp_path_factory):
     """Serves the generated city, the awkward one, `bare`, `untargeted`, `events` and `large`."""
     city = checkpoint.city
     rows = InputReport(
@@ -41,7 +41,8 @@ def server(checkpoint, checkpoint_dir, odd, tmp_path_factory):
         empty=["4"],
         notes=[],
     )
-    partly_known = np.where(np.arange(len(city)) == 5, np.nan, city.targets["crime"])
+    crime = city.targets["crime"]
+    partly_known = np.where(np.arange(len(city)) % 3 == 2, np.nan, crime + 1)
     bare = replace(
         city,
         name="bare",
@@ -49,14 +50,13 @@ def server(checkpoint, checkpoint_dir, odd, tmp_path_factory):
         names=None,
         districts=None,
         synthetic=False,
-        targets={"crime": partly_known, "rate": city.targets["crime"] * 1e-9},
+        targets={"crime": partly_known, "rate": crime * 1e-9, "air_pressure": 1013 + crime / 1e3},
         histories={"crime": city.histories["crime"]},
         report=built.as_json(),
     )
     untargeted = replace(city, name="untargeted", targets={}, histories={})
     no_trips = type(city.trips)(city.trips.shape)
     events = replace(city, name="events", trips=no_trips, tables={}, attributes={})
-    large = replace(generate_city(5_000), name="large", targets={})
     settings, cpu = settings_for("eupas", epochs=1), torch.device("cpu")
     others = [odd, *(train(other, settings, cpu) for other in (bare, untargeted, events, large))]
     folders = [tmp_path_factory.mktemp("served") / "checkpoint" for _ in others]

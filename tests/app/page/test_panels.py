@@ -1,27 +1,26 @@
 """A region's details, scenarios, the stress test and the model card."""
 
 import json
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.app.page import actions as do
+from tests.app.page.actions import roughly
 from tests.app.page.awkward import IDS, IMAGE, NAMES, SCRIPT
 from tests.servers import finished
 
 
-def roughly(expected):
-    """The page rounds to three figures."""
-    return pytest.approx(expected, rel=0.006)
-
-
-def test_a_region_shows_its_prediction_drivers_and_likes(page, server, checkpoint):
+def test_a_region_shows_its_prediction_drivers_attributes_and_likes(page, server, checkpoint):
     city = checkpoint.city
-    do.visit(page, server)
-    do.search(page, city.names[12].upper())
-    assert do.figures(page.locator(".figure")) == roughly([checkpoint.estimates.prediction[12, 0]])
+    do.visit(page, server, region=12)
+    shown = do.figures(page.locator(".profile .figure"))
+    assert shown == roughly([checkpoint.estimates.prediction[12, 0]])
     interval = [checkpoint.estimates.lower[12, 0], checkpoint.estimates.upper[12, 0]]
     assert do.figures(page.get_by_text("Likely between"))[:2] == roughly(interval)
+    expect(page.locator(".coverage")).to_have_text("Over 2022 to 2024.")
+    assert do.figures(page.locator(".facts dd")) == roughly([city.attributes["population"][12]])
     why = finished(server.http, server.http.get("/regions/12/explanation?target=crime"))
     drivers = [do.figures(bar)[0] for bar in page.locator("section > div > .bars b").all()]
     assert drivers[0] == roughly(why["contributions"][0]["contribution"])
@@ -31,24 +30,25 @@ def test_a_region_shows_its_prediction_drivers_and_likes(page, server, checkpoin
     expect(page.locator("#panel h2")).to_have_text(city.names[city.row(likest)])
 
 
-def test_the_forecast_is_the_services(page, server, city):
-    answer = server.http.post("/forecast/crime", json={}).json()
-    do.visit(page, server)
-    do.press(page, "Forecast")
-    busiest = max(answer["sums"], key=lambda row: row["prediction"])
-    assert do.colour(page, city, city.row(busiest["region_id"])) == do.legend_colours(page)[-1]
-    rising = [r for r in server.http.get("/trends/crime").json()["regions"] if r["trend"] == "up"]
-    assert do.figures(page.get_by_text("rise beyond chance")) == [len(rising)]
-    for region, row in (("", answer["total"]), (12, answer["sums"][12])):
-        do.visit(page, server, region=region)
-        expected = f"{row['lower']:,.0f} to {row['upper']:,.0f}"
-        expect(page.locator(".forecast")).to_contain_text(expected)
-        assert float(page.locator(".forecast b").inner_text()) == roughly(row["prediction"])
+def test_the_expected_figures_say_what_they_cover(page, server):
+    do.visit(page, server, "bare", layer="predicted")
+    expect(page.locator(".coverage")).to_contain_text("2022 to 2024, with 40 more dated outside")
+    do.choose(page, "What to count", "Air pressure")
+    expect(page.locator(".coverage")).to_contain_text("carry no dates")
+
+
+def test_effects_are_the_clear_ones(page, server):
+    do.visit(page, server, layer="predicted", target="checkin")
+    effects = server.http.get("/effects/checkin").json()["effects"]
+    clear = [effect for effect in effects if effect["direction"] != "none"]
+    expect(page.locator(".effects li")).to_have_count(len(clear))
+    step, *shown = do.figures(page.locator(".effects li").first)
+    assert shown == roughly([step * clear[0][key] for key in ("lower", "upper", "effect")])
 
 
 def test_a_scenario_changes_the_map_and_can_be_undone(page, server, city):
     bars = city.tables["pois"].counts[12, city.tables["pois"].categories.index("bar")]
-    do.visit(page, server, region=12)
+    do.visit(page, server, region=12, layer="predicted", camera="city")
     before = do.colour(page, city, 12)
     do.edit(page, f"Bar (now {bars:g})", "Add", 10)
     do.edit(page, "All trips", "Raise by %", 20)
@@ -59,8 +59,8 @@ def test_a_scenario_changes_the_map_and_can_be_undone(page, server, city):
     answer = finished(server.http, server.http.post("/predict/crime", json={"scenario": scenario}))
     own = answer["predictions"][12]
     shown = do.figures(page.locator(".well .figure"))
-    assert shown == roughly([own["baseline"], own["prediction"], own["change"]])
-    assert do.colour(page, city, 12) == do.legend_colours(page)[-1 if own["change"] > 0 else 0]
+    assert shown == pytest.approx([own["baseline"], own["prediction"], own["change"]], abs=0.1)
+    assert do.colour(page, city, 12) == do.step_of(page, own["change"])
     expect(page.locator(".well")).to_contain_text("not a causal effect")
     page.get_by_text("Other regions that moved").click()
     moved = city.names[city.row(answer["neighbours"][0]["region_id"])]
@@ -83,7 +83,7 @@ def test_a_stress_test_from_start_to_download(page, server, city):
     expect(page.get_by_label("Progress of the test")).to_be_visible()
     poll().continue_()
     do.settle(page)
-    report = json.loads(do.download(page, "Download the report").read_text())
+    report = json.loads(do.download(page, "Download the report").path().read_text())
     assert (report["parameters"]["method"], report["parameters"]["epsilon"]) == ("pgd", 0.07)
     task = report["tasks"]["crime"]
     shown = do.figures(page.locator(".figure").first)
@@ -111,8 +111,13 @@ def test_the_model_card(page, server, checkpoint):
     for text in ("reporting and policing", "places, never people", "synthetic", checkpoint.digest):
         expect(page.locator("#panel")).to_contain_text(text)
     scores = checkpoint.evaluation.targets["crime"].random_folds
-    errors = page.locator("#panel table").first.locator("td:nth-child(2)").all()
-    assert [do.figures(cell)[0] for cell in errors] == roughly([s.mae for _, s in scores])
+    forecasts, profiles = page.locator("#panel table:visible tbody").all()
+    assert do.figures(profiles)[::2] == roughly([s.mae for _, s in scores])
+    tested = checkpoint.evaluation.targets["crime"].backtest
+    methods = tested.model, tested.last_year_mean, tested.same_period_last_year
+    expected = [x for s in methods for x in (s.mae, s.deviance, 100 * s.top[-1].hit_rate)]
+    assert do.figures(forecasts) == roughly(expected)
+    expect(page.locator("#panel")).to_contain_text("Tried on 2024, 3 months at a time")
 
 
 def test_the_model_card_has_the_build_report(page, server):
@@ -125,18 +130,21 @@ def test_the_model_card_has_the_build_report(page, server):
 def test_names_stay_text(page, server, odd):
     do.visit(page, server, odd.city.name)
     for row, region_id in enumerate(IDS):
-        page.locator("canvas").hover(position=do.position(page, odd.city, row))
+        page.locator("canvas").click(position=do.position(page, odd.city, row))
         expect(page.locator("#tip b")).to_have_text(NAMES[row])
-        do.search(page, region_id)
-        opened = 0 if region_id == SCRIPT else row  # The first region has it as its name.
-        expect(page.locator("#panel h2")).to_have_text(NAMES[opened])
+        do.settle(page)
+        expect(page.locator("#panel h2")).to_have_text(NAMES[row])
+        assert parse_qs(urlsplit(page.url).fragment)["region"] == [region_id]
+        expect(page.locator("#panel :is(.chart, .facts, .bars:visible, .list)")).to_have_count(4)
         expect(page.locator(".fault:visible")).to_have_count(0)
     do.visit(page, server, odd.city.name, region=SCRIPT)
     do.edit(page, f"{IMAGE} (now {odd.city.tables['pois'].counts[2, 0]:g})", "Add", 5)
     expect(page.locator(".well")).to_contain_text(f"{IMAGE}: add 5")
-    for name in ("Clusters", "Table", "About the model"):
+    do.show(page, "Land-use clusters")
+    for name in ("Map", "Table", "About the model"):
         do.press(page, name)
         expect(page.locator("main :is(script, img)")).to_have_count(0)
     rows = do.download_rows(page)[: len(IDS)]
     assert [row["region_id"] for row in rows] == ["007", "'=1+1", *IDS[2:]]
-    assert [row["name"] for row in rows] == [SCRIPT, "'=1+1", *NAMES[2:4], "'@SUM(A1)", "'\t+cmd"]
+    names = [SCRIPT, "'=1+1", *NAMES[2:4], "'@SUM(A1)", "'\t+cmd", *NAMES[6:]]
+    assert [row["name"] for row in rows] == names

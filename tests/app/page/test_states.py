@@ -1,55 +1,71 @@
 """Other kinds of city, the API key, and what happens when things go wrong."""
 
-import shutil
-from dataclasses import replace
+import httpx
+import pytest
+from playwright.sync_api import Error, expect
 
-from playwright.sync_api import expect
-
-from eupas.model.storage.checkpoint import save_checkpoint
+from eupas.app.settings import ServiceSettings
+from eupas.model.errors import EupasError
 from tests.app.page import actions as do
-from tests.app.page.browser import watched_page
-from tests.servers import eventually, serve
+from tests.app.page.browser import chromium, watched_page
+from tests.app.page.tiles import TILE_COLOUR, tile_server
+from tests.servers import serve
 
 KEY = "a-key-for-the-page-tests"
+CORNER = {"x": 3, "y": 3}
 
 
-def test_switching_to_a_city_without_polygons_gives_a_table(page, server):
-    do.visit(page, server, region=12)
-    page.get_by_label("City", exact=True).select_option("bare")
-    expect(page.locator("#table tbody tr")).to_have_count(50)
-    expect(page.locator("canvas:visible, #synthetic:visible, #shows:visible")).to_have_count(0)
-    predicted = do.figures(page.locator("#table tbody"))[4::5]
-    assert predicted[0] > predicted[20]
-    do.press(page, "Next")
-    expect(page.locator("#table tbody tr")).to_have_count(10)
+@pytest.fixture
+def tiles():
+    with tile_server() as url:
+        yield url
+
+
+def test_a_city_without_polygons_has_a_table(page, server):
+    do.visit(page, server, "bare")
+    expect(page.locator("canvas, #synthetic:visible, #shows:visible")).to_have_count(0)
+    expected = [row["Expected"] for row in do.cells(page)]
+    assert expected[40:] == ["unknown"] * 10
+    assert [*map(float, expected[:40])] == sorted(map(float, expected[:40]), reverse=True)
     do.press(page, "Region")
     do.press(page, "Region 5")
-    expect(page.locator("#panel")).to_contain_text("No value is recorded here")
-    do.press(page, "Difference")
-    expect(page.locator("#legend")).to_contain_text("Unknown")
-    assert do.download_rows(page)[5]["residual"] == ""
+    for text in ("No value is recorded here", "so it has no forecast"):
+        expect(page.locator("#panel")).to_contain_text(text)
+    for layer, column in (("Surprises", "residual"), ("Trend", "recent"), ("Rate", "smoothed")):
+        do.show(page, layer)
+        assert "Unknown" in do.legend(page)
+        assert do.download_rows(page)[5][column] == ""
 
 
-def test_tiny_values_fit_the_legend(page, server):
-    do.visit(page, server, "bare", target="rate")
-    ticks = page.locator("#legend .ticks")
-    assert all(0 < value < 1e-6 for value in do.figures(ticks))
-    assert max(map(len, ticks.inner_text().split())) <= len("1.23e-7")
+def test_without_webgl_the_table_and_panels_work(playwright, server, city):
+    with (
+        chromium(playwright, "--disable-3d-apis") as browser,
+        watched_page(browser, server.url) as page,
+    ):
+        do.visit(page, server, region=12)
+        expect(page.locator("#notices")).to_contain_text("WebGL is off")
+        expect(page.locator("canvas:visible, #shows:visible, .fault:visible")).to_have_count(0)
+        expect(page.locator("#panel .chart")).to_be_visible()
+        do.press(page, name := do.cells(page)[0]["Region"])
+        expect(page.locator("#panel h2")).to_have_text(name)
 
 
 def test_a_city_of_regions_and_events_alone(page, server):
-    for tab in ("robustness", "about", "explore"):
+    for tab in ("about", "robustness", "explore"):
         do.visit(page, server, "events", tab=tab, region=12)
         expect(page.locator(".fault:visible")).to_have_count(0)
-    expect(page.locator(".forecast")).to_contain_text("expected")
+    expect(page.locator(".total")).to_contain_text("expected")
     expect(page.get_by_label("Amount")).to_have_count(0)
 
 
 def test_a_city_without_targets_offers_clusters(page, server):
     do.visit(page, server, "untargeted", region=3)
-    expect(page.locator("#layers button")).to_have_text(["Clusters", "Vulnerability"])
+    expect(page.locator("#layer option")).to_have_text(
+        ["Land-use clusters", "Attributes", "Stress test"]
+    )
+    expect(page.locator("#briefing")).to_be_hidden()
     expect(page.locator("#panel .cluster")).to_have_count(1)
-    do.press(page, "Vulnerability")
+    do.show(page, "Stress test")
     expect(page.locator("#panel h3").first).to_contain_text("Land use")
     do.press(page, "About the model")
     expect(page.locator("#panel")).to_contain_text("never people")
@@ -64,27 +80,29 @@ def test_unknown_names_in_a_link_are_explained(page, server):
     expect(page.locator("canvas")).to_be_visible()
 
 
-def test_a_refusal_shows_the_services_message(page, server):
-    page.excused.append("status of 422")
-    do.visit(page, server, layer="clusters", k=100)
-    expect(page.locator("#panel .fault")).to_contain_text("the city has only 60 regions")
-
-
 def test_loading_then_failure_then_recovery(page, server):
     page.excused.append("net::ERR_FAILED")
+    do.visit(page, server)
+    page.route("**/readyz*", lambda route: route.abort())  # Or it would try again by itself.
     held = do.hold(page, "**/predict/*")
-    page.goto(server.url)
+    page.get_by_label("What to show").select_option(label="Expected")
     expect(page.locator("#legend")).to_have_attribute("aria-busy", "true")
     held().abort()
     expect(page.locator("#legend .fault")).to_contain_text("The service did not answer")
     page.get_by_role("button", name="Try again").first.click()
-    expect(page.locator("#legend h3")).to_have_text("Predicted crime")
+    expect(page.locator("#legend h3")).to_have_text("Expected crime")
     expect(page.locator(".fault:visible")).to_have_count(0)
 
 
-def test_behind_a_key_and_through_a_retraining(browser, checkpoint, checkpoint_dir, tmp_path):
-    folder = shutil.copytree(checkpoint_dir, tmp_path / "checkpoint")
-    with serve(folder, api_key=KEY) as server, watched_page(browser, server.url) as page:
+def test_behind_a_key_and_over_a_base_map(browser, checkpoint_dir, city, tiles):
+    settings = {"base_map": f"{tiles}/style.json?key=a", "base_map_credit": "<b>Town</b> survey"}
+    with (
+        serve(checkpoint_dir, api_key=KEY, **settings) as server,
+        watched_page(browser, (server.url, tiles)) as page,
+    ):
+        assert httpx.get(f"{server.url}/base-map", trust_env=False).status_code == 401
+        policy = server.http.get("/").headers["Content-Security-Policy"]
+        assert f"connect-src 'self' {tiles};" in policy
         page.excused.append("status of 401")
         page.goto(server.url)
         page.get_by_label("API key").fill("wrong")
@@ -93,19 +111,41 @@ def test_behind_a_key_and_through_a_retraining(browser, checkpoint, checkpoint_d
         page.get_by_label("API key").fill(KEY)
         do.press(page, "Open the map")
         assert len(do.download_rows(page)) == 60
+        assert city.names[0] in do.download(page, "Briefing").path().read_text("utf-8")
         assert KEY not in page.url
+        expect(page.locator("#credit")).to_have_text("<b>Town</b> survey · © Tile makers")
+        assert do.colour_at(page, CORNER) == TILE_COLOUR != do.colour(page, city, 0)
 
-        digest = save_checkpoint(replace(checkpoint, embeddings=checkpoint.embeddings * 2), folder)
-        eventually(lambda: server.http.get("/model").json()["checkpoint"] == digest)
-        do.search(page, "12")
-        page.get_by_role("button", name="Reload").first.click()
-        expect(page.locator("#panel .bars").first).to_be_visible()
-        expect(page.locator("#panel h2")).to_have_text(checkpoint.city.names[12])
+        # The service tells the page which base map to use, and its policy allows this host.
+        for path, corner in (("{z}/{x}/{y}.png", TILE_COLOUR), ("gone.json", "rgb(0, 0, 0)")):
+            answer = {"url": f"{tiles}/{path}", "credit": ""}
+            page.route("**/base-map*", lambda route, _, a=answer: route.fulfill(json=a), times=1)
+            page.excused.append("status of 404")
+            page.reload()
+            do.settle(page)
+            assert do.colour_at(page, CORNER) == corner
+        expect(page.locator("#notices")).to_contain_text("background map could not be loaded")
+        assert do.colour(page, city, 0) in do.legend(page).values()
 
 
-def test_the_page_may_load_only_its_own_files(server):
+@pytest.mark.parametrize(
+    "url",
+    ["tiles/{z}", "ftp://a/b", "https://{s}.a/{z}", "https://u:p@a/", "https://a;b", "https://a *"],
+)
+def test_a_base_map_that_the_policy_cannot_name_is_refused(url):
+    with pytest.raises(EupasError, match=r"EUPAS_BASE_MAP.*style's URL"):
+        ServiceSettings.load(base_map=url)
+
+
+def test_the_page_may_load_only_its_own_files(page, server):
     policy = server.http.get("/").headers["Content-Security-Policy"]
     assert "default-src 'none'" in policy
-    assert "unsafe" not in policy
+    assert "unsafe" not in policy and "http" not in policy
+    assert "require-trusted-types-for 'script'" in policy
     assert server.http.get("/page/js/main.js").headers["Content-Type"].startswith("text/javascript")
     assert server.http.get("/page/%2E%2E/api.py").status_code == 404
+    do.visit(page, server)
+    page.excused.append("Trusted")
+    for code in ("document.body.innerHTML = '<b>1&nbsp;m</b>'", "new Worker('page/js/main.js')"):
+        with pytest.raises(Error, match="Trusted"):
+            page.evaluate(code)

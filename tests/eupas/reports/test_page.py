@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import pytest
@@ -7,40 +8,25 @@ from typer.testing import CliRunner
 from eupas.cli import cli
 from eupas.model.attacks.push import push
 from eupas.model.attacks.report import report
+from eupas.model.predictor import Predictor
 from eupas.model.schemas.robustness import FgsmRequest, NoiseRequest, PushRequest
+from eupas.model.settings import settings_for
 from eupas.reports.page import render
+from eupas.training.fit.trainer import train
+from tests.app.page.actions import numbers, roughly
 from tests.app.page.awkward import IMAGE, SCRIPT, awkward
-from tests.app.page.browser import chromium, watched_page
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture
-def show(browser, tmp_path):
-    path = tmp_path / "report.html"
-    with watched_page(browser, path.as_uri()) as page:
-
-        def show(html):
-            path.write_text(html, encoding="utf-8")
-            page.goto(path.as_uri())
-            return page
-
-        yield show
+from tests.conftest import CPU
 
 
 def test_the_command_writes_one_page_with_every_part(checkpoint, checkpoint_dir, show, tmp_path):
     path = tmp_path / "sent.html"
     assert CliRunner().invoke(cli, ["attack", str(checkpoint_dir), "-o", str(path)]).exit_code == 0
     page = show(path.read_text("utf-8"))
-    expect(page.locator("h2")).to_contain_text(["crime", "checkin", "Land use"])
+    expect(page.locator("h2")).to_contain_text(["Crime", "Check-ins", "Land-use"])
     expect(page.locator("svg.chart")).to_have_count(3)
     expect(page.locator("svg.map path")).to_have_count(3 * len(checkpoint.city))
     expect(page.locator("svg.chart").first).to_contain_text("10%")
-    for text in ("synthetic", checkpoint.digest, "Control: random changes", "step_size", "seed"):
+    for text in ("synthetic", checkpoint.digest, "Control: random changes", "Step size", "Seed"):
         expect(page.locator("body")).to_contain_text(text)
 
 
@@ -64,6 +50,37 @@ def test_a_city_without_polygons_has_no_map(checkpoint, predictor, show, asked):
     page = show(render(report(checkpoint, predictor, asked), bare))
     expect(page.locator("svg.map")).to_have_count(0)
     expect(page.locator("svg.chart")).to_have_count(3)
+
+
+@pytest.mark.parametrize(
+    ("asked", "condition"),
+    [
+        (FgsmRequest(), "If every count may be off by 10%, "),
+        (
+            FgsmRequest(tables=["pois", "land_use"], region_ids=["3"], slack=2, epsilon=0.5),
+            "If every count of places and land use in .* 3 may be off by 50% plus 2, ",
+        ),
+        (NoiseRequest(steps=1, tasks=["service_calls"]), "If 10% of the (records are|counts gain)"),
+    ],
+)
+def test_it_opens_in_plain_words_and_has_no_raw_name(renamed, show, asked, condition):
+    found = report(*renamed, asked)
+    page, task = show(render(found, renamed[0])), found.tasks["service_calls"]
+    expect(page.locator("h3")).to_contain_text(["What was tested", "What was found"])
+    line = page.locator("#found li", has_text="Service calls").inner_text()
+    said = re.search(f"{condition}.*error \\w+ from (.+) to (.+) service calls a region", line)
+    assert numbers(" ".join(said.groups()[-2:])) == roughly([task.clean.mae, task.attacked.mae])
+    text = page.title() + page.locator("body").text_content()
+    assert "New York" in text
+    assert not re.findall(r"\w+_\w+|new-york|pois|checkin", text, re.IGNORECASE)
+
+
+@pytest.fixture(scope="module")
+def renamed(city):
+    targets = {"service_calls": city.targets["crime"], "checkin": city.targets["checkin"]}
+    city = replace(city, name="new-york", targets=targets, histories={}, kinds={})
+    checkpoint = train(city, settings_for("eupas", epochs=1), CPU)
+    return checkpoint, Predictor.restore(checkpoint, CPU)
 
 
 def test_a_push_report(checkpoint, predictor, show):

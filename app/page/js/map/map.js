@@ -11,11 +11,11 @@ import { moveLabels, writeLabels } from "./labels.js";
 import { loadLibrary } from "./library.js";
 import { MAX_OUTLINED, addMarks, mark } from "./marks.js";
 import { startPointing } from "./pointing.js";
-import { addRegions, colourRegions } from "./regions.js";
+import { addRegions } from "./regions.js";
 import { dismissTip } from "./tip.js";
 
 const PRINTED_WIDTH = 690;
-let map, base, layer;
+let map, base, layer, colour;
 
 export const hasMap = () => Boolean(map);
 
@@ -56,14 +56,14 @@ export async function showMap(next) {
   if (first) start();
   dismissTip();
   mark("outlined", layer.outlined?.ids.slice(0, MAX_OUTLINED) ?? []);
-  await colourRegions(map, layer);
+  await colour(layer);
   writeLabels(map, layer);
 }
 
 function start() {
   map.resize();
   startCamera(map);
-  addRegions(map, base.style);
+  colour = addRegions(map, base.style);
   addMarks(map);
   startPointing(map, (id) => layer.describe(id));
   map.on("move", () => moveLabels(map));

@@ -3,8 +3,7 @@
 import { city } from "../city.js";
 import { select, selectAll, view } from "../view.js";
 import { stillCamera } from "./camera.js";
-import { boxOf, middle, regionToward } from "./geometry.js";
-import { regionAt } from "./regions.js";
+import { boxOf, middle, regionAt, regionToward } from "./geometry.js";
 import { dismissTip, pointedAt, showTip } from "./tip.js";
 
 const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
@@ -27,9 +26,9 @@ export function startPointing(map, describe) {
     point(id, map.project(center));
   }
 
-  map.on("mousemove", (event) => map.isMoving() || point(regionAt(map, event.point), event.point));
+  map.on("mousemove", (event) => map.isMoving() || point(regionAt(event.lngLat), event.point));
   map.on("click", (event) => {
-    const id = regionAt(map, event.point);
+    const id = regionAt(event.lngLat);
     if (id) select(id, event.originalEvent, stillCamera());
     else if (view.region.length && !view.adding) selectAll([], stillCamera());
     point(id, event.point);
