@@ -10,7 +10,7 @@ const FIELDS = new Map([
   ["scale", "the scenario's percentage"],
 ]);
 const BUSY = "The service is busy with other work. Try again in a moment.";
-const NO_WORKER = "The service has no worker free to compute this. Try again in a moment.";
+const DOWN = "The service cannot compute this just now. Try again in a moment.";
 
 export const unreachable = () =>
   Object.assign(new Problem("The service did not answer. Check that it is running."),
@@ -19,7 +19,7 @@ export const unreachable = () =>
 /** From a problem document, which a proxy's error page lacks. */
 export function refusal(status, { detail, errors = [] } = {}) {
   if (!detail) return unreachable();
-  let message = { 429: BUSY, 503: NO_WORKER }[status] ?? detail;
+  let message = { 429: BUSY, 503: DOWN }[status] ?? detail;
   if (errors.length) {
     const field = FIELDS.get(errors[0].field.split(".").at(-1)) ?? "a value in this page's address";
     message = `The service cannot use ${field}. ${errors[0].message.replace(/^Input/, "It")}.`;

@@ -2,6 +2,8 @@
 
 import csv
 import re
+from pathlib import Path
+from tempfile import mkdtemp
 from urllib.parse import urlencode
 
 import numpy as np
@@ -11,7 +13,7 @@ import shapely
 from tests.servers import eventually
 
 
-def visit(page, server, city="synthetic", **view):
+def visit(page, server, city="synthetic", /, **view):
     page.goto(f"{server.url}/?{urlencode({'city': city})}#{urlencode(view, doseq=True)}")
     settle(page)
 
@@ -48,10 +50,14 @@ def search(page, text):
 
 
 def edit(page, what, action, amount):
+    fill_in_edit(page, what, action, amount)
+    press(page, "Apply")
+
+
+def fill_in_edit(page, what, action, amount):
     page.locator("[name=what]").select_option(label=what)
     page.locator("[name=action]").select_option(label=action)
     page.get_by_label("Amount").fill(str(amount))
-    press(page, "Apply")
 
 
 def numbers(text):
@@ -137,13 +143,24 @@ def hold(page, pattern):
 
 
 def download(page, name):
+    """The saved file, under the name that the page gave it."""
+    button = page.get_by_role("button", name=name)
+    # Playwright hears nothing of Firefox's downloads, so its folder is watched.
+    if folder := getattr(page.context.browser, "downloads", None):
+        button.click()
+        done = (".csv", ".html")
+        file, *_ = eventually(
+            lambda: [f for f in folder.iterdir() if f.suffix in done and f.stat().st_size]
+        )
+        return file.rename(Path(mkdtemp(dir=folder), file.name))
     with page.expect_download() as saved:
-        page.get_by_role("button", name=name).click()
-    return saved.value
+        button.click()
+    file = saved.value.path()
+    return file.rename(Path(mkdtemp(dir=file.parent), saved.value.suggested_filename))
 
 
 def rows_of(saved):
-    with saved.path().open(newline="", encoding="utf-8-sig") as file:
+    with saved.open(newline="", encoding="utf-8-sig") as file:
         return list(csv.DictReader(file))
 
 

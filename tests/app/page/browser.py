@@ -24,7 +24,7 @@ FIREFOX = {
 }
 CHATTER = ("GPU stall due to ReadPixels", "WebGL warning", "WebGL context was lost")
 """What browsers say of WebGL in software, and of a page that is closing."""
-PATIENCE_MS = 60_000
+PATIENCE_MS = 15_000
 
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -35,7 +35,7 @@ def chromium(playwright, *options):
 
 
 @contextmanager
-def firefox(playwright):
+def firefox(playwright, downloads):
     """Debian's own, over WebDriver BiDi. Even when headless, it needs a display for WebGL."""
     program, command = needs.program("firefox-esr"), [needs.program("Xvfb"), "-displayfd", "1"]
     with subprocess.Popen([*command, "-nolisten", "tcp"], stdout=subprocess.PIPE) as display:
@@ -43,6 +43,7 @@ def firefox(playwright):
             with playwright.firefox.launch(
                 channel="moz-firefox",
                 executable_path=program,
+                downloads_path=downloads,
                 firefox_user_prefs=FIREFOX,
                 env={**os.environ, "DISPLAY": f":{int(display.stdout.readline())}"},
             ) as browser:
@@ -50,6 +51,7 @@ def firefox(playwright):
                     browser.new_context().close()
                 except Error as error:
                     needs.missing(f"the Playwright of constraints.txt to drive Firefox: {error}")
+                browser.downloads = downloads
                 yield browser
         finally:
             display.terminate()

@@ -19,8 +19,8 @@ def chromium(playwright):
 
 
 @pytest.fixture(scope="module")
-def firefox(playwright):
-    with browsers.firefox(playwright) as browser:
+def firefox(playwright, tmp_path_factory):
+    with browsers.firefox(playwright, tmp_path_factory.mktemp("downloads")) as browser:
         yield browser
 
 

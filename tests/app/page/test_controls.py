@@ -20,7 +20,7 @@ def test_the_table_on_a_phone_keeps_its_names_header_place_and_order(page, serve
     do.press(page, "Next")
     rows, scroller = do.cells(page), page.locator("#rows")
     assert {"Region": LONG, "Id": "a"}.items() <= next(r for r in rows if r["Id"] == "a").items()
-    name = page.get_by_role("button", name=LONG)
+    name = page.get_by_role("button", name=LONG, exact=True)
     assert name.evaluate("b => b.scrollWidth <= b.clientWidth && b.clientWidth > 120")
     page.reload()
     do.settle(page)

@@ -31,7 +31,7 @@ def test_a_download_while_another_target_loads_is_of_one_target(page, server, ch
     saved["checkin"] = do.download(page, "Download CSV")
     for target, file in saved.items():
         rows, expected = do.rows_of(file), checkpoint.of_target(target).prediction
-        assert file.suggested_filename == f"synthetic_{target}_residual.csv"
+        assert file.name == f"synthetic_{target}_residual.csv"
         assert {row["target"] for row in rows} == {target}
         found = [[float(row[key]) for row in rows] for key in ("prediction", "residual")]
         residual = checkpoint.city.targets[target] - expected
@@ -54,9 +54,9 @@ def test_a_scenario_agrees_in_the_table_and_in_a_file_for_excel(page, server, od
         assert any(change for *_, change in shown)
     saved = do.download(page, "Download CSV")
     assert re.search(
-        r"_crime_predicted_scenario-.*12-raise-all-trips-by-80pc\.csv", saved.suggested_filename
+        r"_crime_predicted_scenario-.*12-raise-all-trips-by-80pc\.csv", saved.name
     )
-    assert saved.path().read_bytes().startswith(b"\xef\xbb\xbf")
+    assert saved.read_bytes().startswith(b"\xef\xbb\xbf")
     rows = do.rows_of(saved)
     assert rows[7]["name"] == NAMES[7] and rows[0]["scenario"].endswith("all trips by 80%")
     before, after, change = (

@@ -144,8 +144,8 @@ def test_a_damaged_link_shows_the_city(page, server):
     expect(page.locator("#panel h2")).to_have_text("Crime, January 2025")
 
 
-@in_both
 def test_a_narrow_screen_and_a_finger(browser, server, city):
+    """Playwright cannot tap in Firefox."""
     options = {"viewport": {"width": 360, "height": 740}, "has_touch": True}
     with watched_page(browser, server.url, **options) as page:
         do.visit(page, server)
@@ -163,7 +163,7 @@ def test_a_narrow_screen_and_a_finger(browser, server, city):
 
 def test_the_geojson_download_opens_in_geopandas(page, server, checkpoint):
     do.visit(page, server, layer="predicted")
-    frame = geopandas.read_file(do.download(page, "Download GeoJSON").path())
+    frame = geopandas.read_file(do.download(page, "Download GeoJSON"))
     assert (frame.crs, tuple(frame.region_id)) == ("EPSG:4326", checkpoint.city.ids)
     assert frame.synthetic.all()
     np.testing.assert_allclose(frame.prediction, checkpoint.estimates.prediction[:, 0])

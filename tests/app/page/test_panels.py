@@ -83,7 +83,7 @@ def test_a_stress_test_from_start_to_download(page, server, city):
     expect(page.get_by_label("Progress of the test")).to_be_visible()
     poll().continue_()
     do.settle(page)
-    report = json.loads(do.download(page, "Download the report").path().read_text())
+    report = json.loads(do.download(page, "Download the report").read_text())
     assert (report["parameters"]["method"], report["parameters"]["epsilon"]) == ("pgd", 0.07)
     task = report["tasks"]["crime"]
     shown = do.figures(page.locator(".figure").first)

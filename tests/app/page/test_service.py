@@ -11,15 +11,16 @@ from tests.app.page import actions as do
 from tests.app.page.browser import watched_page
 from tests.servers import free_port, serve, worker
 
-REFUSALS = ["status of 503", "ERR_CONNECTION", "ERR_EMPTY_RESPONSE"]
+REFUSALS = ["status of 404", "ERR_CONNECTION", "ERR_EMPTY_RESPONSE"]
 
 
 def test_it_is_told_and_carries_on(chromium, firefox, checkpoint, checkpoint_dir, redis, tmp_path):
     folder, port = shutil.copytree(checkpoint_dir, tmp_path / "checkpoint"), free_port()
+    settings = {"worker": False, "wait_seconds": 0.5}
     with ExitStack() as stack:
 
         def start_server():
-            return stack.enter_context(serve(folder, port=port, redis_url=redis.url, worker=False))
+            return stack.enter_context(serve(folder, port=port, redis_url=redis.url, **settings))
 
         def told(text):
             for page in pages:
@@ -41,11 +42,13 @@ def test_it_is_told_and_carries_on(chromium, firefox, checkpoint, checkpoint_dir
         first.kill()
         told("has no worker")
         for page in pages:
-            do.edit(page, "All trips", "Raise by %", 20)
-            expect(page.locator(".well .fault")).to_contain_text("no worker")
+            do.fill_in_edit(page, "All trips", "Raise by %", 20)
+            with page.expect_request("**/jobs/*"):
+                page.get_by_role("button", name="Apply").click()
 
         server.kill()
         told("not answering")
+        redis.client.flushall()  # The restart loses the job.
         start_server()
         stack.enter_context(worker(folder, redis_url=redis.url))
         for page in pages:

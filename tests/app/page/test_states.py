@@ -111,7 +111,7 @@ def test_behind_a_key_and_over_a_base_map(browser, checkpoint_dir, city, tiles):
         page.get_by_label("API key").fill(KEY)
         do.press(page, "Open the map")
         assert len(do.download_rows(page)) == 60
-        assert city.names[0] in do.download(page, "Briefing").path().read_text("utf-8")
+        assert "Crime in Synthetic" in do.download(page, "Briefing").read_text("utf-8")
         assert KEY not in page.url
         expect(page.locator("#credit")).to_have_text("<b>Town</b> survey · © Tile makers")
         assert do.colour_at(page, CORNER) == TILE_COLOUR != do.colour(page, city, 0)

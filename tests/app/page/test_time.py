@@ -87,6 +87,6 @@ def test_several_regions_give_their_sums(page, server, city):
 def test_one_click_gives_the_briefing_of_what_is_on_show(page, server):
     do.visit(page, server, target="checkin", ahead="1-3")
     saved = do.download(page, "Briefing")
-    assert saved.suggested_filename == "synthetic_checkin_briefing_january-to-march-2025.html"
+    assert saved.name == "synthetic_checkin_briefing_january-to-march-2025.html"
     answer = server.http.post("/briefing", json={"targets": ["checkin"], "horizon": 3}).json()
-    assert saved.path().read_text("utf-8") == answer["html"]
+    assert saved.read_text("utf-8") == answer["html"]

@@ -72,7 +72,7 @@ def test_it_opens_in_plain_words_and_has_no_raw_name(renamed, show, asked, condi
     assert numbers(" ".join(said.groups()[-2:])) == roughly([task.clean.mae, task.attacked.mae])
     text = page.title() + page.locator("body").text_content()
     assert "New York" in text
-    assert not re.findall(r"\w+_\w+|new-york|pois|checkin", text, re.IGNORECASE)
+    assert not re.findall(r"\w+_\w+|new-york|pois\b|checkin", text, re.IGNORECASE)
 
 
 @pytest.fixture(scope="module")

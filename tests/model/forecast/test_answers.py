@@ -103,3 +103,21 @@ def test_refusals_say_what_to_do(checkpoint, monkeypatch):
     monkeypatch.setattr(answers, "MAX_FORECAST_ROWS", 100)
     with pytest.raises(EupasError, match="fewer regions or periods"):
         forecast(checkpoint, horizon=2)
+
+
+@pytest.mark.parametrize("region_ids", [None, ["12"], ["3", "12", "40"]])
+def test_the_last_period_alone(checkpoint, region_ids):
+    whole = forecast(checkpoint, region_ids=region_ids, horizon=3)
+    last = forecast(checkpoint, region_ids=region_ids, horizon=3, last_only=True)
+    assert last.forecasts == whole.forecasts[2::3]
+    figures = [[(r.prediction, r.lower, r.upper) for r in x] for x in (last.sums, last.forecasts)]
+    assert figures[0] == figures[1]
+    expected, lower, upper = np.sum(figures[0], axis=0)
+    assert last.total.prediction == pytest.approx(expected)
+    assert lower <= last.total.lower <= stats.poisson.ppf(0.05, expected)
+    assert stats.poisson.ppf(0.95, expected) <= last.total.upper <= upper
+
+
+def test_sums_alone(checkpoint):
+    whole = forecast(checkpoint, horizon=3).model_copy(update={"forecasts": []})
+    assert forecast(checkpoint, horizon=3, sums_only=True) == whole

@@ -43,6 +43,11 @@ export function addOverview(map, wanted, below) {
     map.getSource(OVERVIEW).pause?.();
   }
 
-  const fade = (opacity) => map.setPaintProperty(OVERVIEW, "raster-opacity", opacity);
+  function fade(opacity) {
+    // Setting even the same value asks for another frame.
+    if (map.getPaintProperty(OVERVIEW, "raster-opacity") === opacity) return;
+    map.setPaintProperty(OVERVIEW, "raster-opacity", opacity);
+  }
+
   return { zoom: Math.log2((scale * 360) / WORLD_PIXELS), paint, fade, loaded: () => map.isSourceLoaded(OVERVIEW) };
 }
