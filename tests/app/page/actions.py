@@ -57,7 +57,8 @@ def edit(page, what, action, amount):
 def fill_in_edit(page, what, action, amount):
     page.locator("[name=what]").select_option(label=what)
     page.locator("[name=action]").select_option(label=action)
-    page.get_by_label("Amount").fill(str(amount))
+    page.get_by_label("Amount").press("Control+a")  # In Firefox, `fill` appends to a number.
+    page.keyboard.type(str(amount))
 
 
 def numbers(text):

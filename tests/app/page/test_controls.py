@@ -33,10 +33,11 @@ def test_the_table_on_a_phone_keeps_its_names_header_place_and_order(page, serve
     assert (header["x"], header["y"]) == (frame["x"], frame["y"])
     do.press(page, do.cells(page)[21]["Region"])
     expect(page.locator("tr.selected")).to_have_count(1)
+    place = scroller.evaluate("rows => rows.scrollTop")  # Playwright may scroll before it clicks.
     do.choose(page, "What to count", "Check-ins")
     for name in ("Map", "Table"):
         do.press(page, name)
-    assert scroller.evaluate("rows => rows.scrollTop") == 600
+    assert scroller.evaluate("rows => rows.scrollTop") == place > 500
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
 
 

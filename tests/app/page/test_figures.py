@@ -53,9 +53,7 @@ def test_a_scenario_agrees_in_the_table_and_in_a_file_for_excel(page, server, od
         )
         assert any(change for *_, change in shown)
     saved = do.download(page, "Download CSV")
-    assert re.search(
-        r"_crime_predicted_scenario-.*12-raise-all-trips-by-80pc\.csv", saved.name
-    )
+    assert re.search(r"_crime_predicted_scenario-.*12-raise-all-trips-by-80pc\.csv", saved.name)
     assert saved.read_bytes().startswith(b"\xef\xbb\xbf")
     rows = do.rows_of(saved)
     assert rows[7]["name"] == NAMES[7] and rows[0]["scenario"].endswith("all trips by 80%")

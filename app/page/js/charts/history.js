@@ -16,11 +16,17 @@ export function historyChart(periods, length) {
     { points: periods.flatMap((p, i) => (p[key] == null ? [] : [[x(i), y(p[key])]])).join(" ") });
   const band = (p, i) => p.upper != null && svg(p.observed == null ? "rect.coming" : "rect.tested",
     { x: i * step, width: step, y: y(p.upper), height: y(p.lower) - y(p.upper) });
+  const edge = ({ period }, at, side) => {
+    const days = span(length, period);
+    // Two weeks written in full would not fit.
+    const shown = length === "week" ? { start: days[side], end: days[side] } : days;
+    return text(at, HEIGHT + 16, side, dates(shown));
+  };
   const cursor = svg("line.cursor", { y2: HEIGHT });
   const reading = h("p.reading", { role: "status" });
   const drawn = chart("Recorded and forecast counts over time. Arrow keys read each one.", top, 20,
     periods.map(band), line("observed", "recorded"), line("prediction", "expected"), cursor,
-    text(0, HEIGHT + 16, "start", name(0)), text(WIDTH, HEIGHT + 16, "end", name(periods.length - 1)));
+    edge(periods[0], 0, "start"), edge(periods.at(-1), WIDTH, "end"));
   let at;
 
   function read(i) {

@@ -5,7 +5,8 @@ import { city } from "../city.js";
 import { $, h, put } from "../dom.js";
 import { boxes, widestStretch } from "./geometry.js";
 
-const [LINE, SMALLEST, MOST] = [13, 18, 600];
+const [LINE, GAP, SMALLEST] = [13, 8, 18]; // Pixels.
+const MOST = 600;
 const pen = new OffscreenCanvas(1, 1).getContext("2d");
 let labels = [];
 
@@ -34,7 +35,7 @@ function fit(layer, id, room, height) {
   const measure = (text) => pen.measureText(text).width;
   const words = name.split(/\s+/);
   const lines = Math.min(Math.ceil(measure(name) / room), words.length);
-  const fits = (rows, text) => (rows + 0.4) * LINE <= height && measure(text) * 1.1 <= room;
+  const fits = (rows, text) => 1.35 * rows * LINE <= height && measure(text) * 1.1 <= room;
   const named = lines <= 2 && words.every((word) => fits(lines, word));
   const width = Math.min(room, Math.max(measure(name), 1.1 * measure(value)));
   if (named && value && fits(lines + 1, value)) return { name, value, width, rows: lines + 1 };
@@ -51,7 +52,7 @@ export function writeLabels(map, layer) {
     if (!text) continue;
     const place = [(stretch.west + stretch.east) / 2, stretch.lat];
     const label = { ...text, ...map.project(place), place };
-    const collides = (other) => 2 * Math.abs(other.x - label.x) < other.width + label.width &&
+    const collides = (other) => 2 * Math.abs(other.x - label.x) < other.width + label.width + GAP &&
       2 * Math.abs(other.y - label.y) < (other.rows + label.rows) * LINE;
     if (labels.some(collides)) continue;
     label.node = h("p", { style: { width: `${label.width + 2}px` } }, text.name, text.value && h("b", text.value));
