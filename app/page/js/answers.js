@@ -21,10 +21,11 @@ function once(path, request = {}, start = () => ask(path, request)) {
 const byId = (list) => new Map(list.map((row) => [row.region_id, row]));
 
 /** An answer, with `rows` to look up its `list` by region id. */
-const byRegion = (path, list, request) => once(path, request, async () => {
-  const answer = await ask(path, request);
-  return { ...answer, rows: byId(answer[list]) };
-});
+const byRegion = (path, list, request) =>
+  once(path, request, async () => {
+    const answer = await ask(path, request);
+    return { ...answer, rows: byId(answer[list]) };
+  });
 
 const predictions = (target, body) => byRegion(`predict/${quote(target)}`, "predictions", { body });
 
@@ -35,13 +36,15 @@ export const scenario = ({ target, edits }) =>
   predictions(target, edits.length ? { scenario: edits } : {});
 
 export const forecast = ({ target, horizon, lastOnly }, region_ids) =>
-  byRegion(`forecast/${quote(target)}`, "sums",
-    { body: { region_ids, horizon, last_only: lastOnly, sums_only: true } });
+  byRegion(`forecast/${quote(target)}`, "sums", {
+    body: { region_ids, horizon, last_only: lastOnly, sums_only: true },
+  });
 
 export const comingPeriods = ({ target }, id, horizon) =>
   once(`forecast/${quote(target)}`, { body: { region_ids: [id], horizon } });
 
-export const history = ({ target }, id) => once(`regions/${quote(id)}/history`, { query: { target } });
+export const history = ({ target }, id) =>
+  once(`regions/${quote(id)}/history`, { query: { target } });
 
 export const trends = ({ target, window }) =>
   byRegion(`trends/${quote(target)}`, "regions", { query: { window } });
@@ -60,14 +63,15 @@ export const effects = ({ target }) => once(`effects/${quote(target)}`);
 export const region = (id) => once(`regions/${quote(id)}`);
 
 /** A Map from each region's id to its attributes. */
-export const attributes = () => once("regions", {}, async () => {
-  const found = new Map();
-  for (let offset = 0; offset < city.regions; offset += PAGE) {
-    const { regions } = await ask("regions", { query: { offset, limit: PAGE } });
-    for (const row of regions) found.set(row.region_id, row.attributes);
-  }
-  return found;
-});
+export const attributes = () =>
+  once("regions", {}, async () => {
+    const found = new Map();
+    for (let offset = 0; offset < city.regions; offset += PAGE) {
+      const { regions } = await ask("regions", { query: { offset, limit: PAGE } });
+      for (const row of regions) found.set(row.region_id, row.attributes);
+    }
+    return found;
+  });
 
 export const similar = (id) => once(`regions/${quote(id)}/similar`, { query: { k: SIMILAR } });
 

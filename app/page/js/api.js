@@ -8,11 +8,16 @@ let checkpoint;
 
 export const askedCity = () => new URLSearchParams(location.search).get("city");
 
-/** The answer of a route about the city. With `onjob`, that function hears each state of its job. */
+/** The answer of a route about the city. `onjob` hears each state of its job. */
 export async function ask(path, request = {}) {
   const { query, body, onjob } = request;
   const method = body ? "POST" : "GET";
-  const first = await send(method, path, { city: askedCity(), ...query, wait: onjob && 0 }, { body });
+  const first = await send(
+    method,
+    path,
+    { city: askedCity(), ...query, wait: onjob && 0 },
+    { body },
+  );
   if (first.status !== 202) return first.answer;
   let job = first.answer;
   while (job.status !== "done") {

@@ -14,7 +14,10 @@ export function span(period, start, count = 1, skipped = 0) {
   const { days = 0, months = 0 } = PERIODS[period];
   const day = (periods, extra) => {
     const date = new Date(start);
-    date.setUTCMonth(date.getUTCMonth() + periods * months, date.getUTCDate() + periods * days + extra);
+    date.setUTCMonth(
+      date.getUTCMonth() + periods * months,
+      date.getUTCDate() + periods * days + extra,
+    );
     return date;
   };
   return { start: day(skipped, 0), end: day(skipped + count, -1) };
@@ -31,5 +34,7 @@ export const periodsInAYear = ({ period }) => PERIODS[period].windows.at(-1);
 /** Those that the history can compare with as many periods a year earlier, or else just before. */
 export function windows(history) {
   const [{ period, periods }, year] = [history, periodsInAYear(history)];
-  return PERIODS[period].windows.filter((length) => length + (periods > year ? year : length) <= periods);
+  return PERIODS[period].windows.filter(
+    (length) => length + (periods > year ? year : length) <= periods,
+  );
 }

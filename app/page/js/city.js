@@ -18,6 +18,9 @@ export async function openRegions() {
   Object.assign(city, { features, ids: [...names.keys()], names, rows });
 }
 
+/** As in the city's files, where it may be missing or a bare number. */
+export const givenName = (id) => city.features[city.rows.get(id)].properties.name;
+
 /** A user's name may be "constructor" or the like, which every object seems to have. */
 export const own = (object, name) => (Object.hasOwn(object, name) ? object[name] : undefined);
 

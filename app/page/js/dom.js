@@ -34,12 +34,32 @@ export const options = (choices, chosen) =>
   choices.map(([value, label]) => h("option", { value, selected: value === chosen }, label));
 
 export const facts = (pairs) =>
-  h("dl.facts", pairs.map(([term, value]) => [h("dt", term), h("dd", value)]));
+  h(
+    "dl.facts",
+    pairs.map(([term, value]) => [h("dt", term), h("dd", value)]),
+  );
 
 export const table = (headings, rows, style) =>
-  h("table", { class: style },
-    h("thead", h("tr", headings.map((heading) => h("th", { scope: "col" }, heading)))),
-    h("tbody", rows.map((cells) => h("tr", cells.map((cell) => h("td", cell))))));
+  h(
+    "table",
+    { class: style },
+    h(
+      "thead",
+      h(
+        "tr",
+        headings.map((heading) => h("th", { scope: "col" }, heading)),
+      ),
+    ),
+    h(
+      "tbody",
+      rows.map((cells) =>
+        h(
+          "tr",
+          cells.map((cell) => h("td", cell)),
+        ),
+      ),
+    ),
+  );
 
 export const swatch = (background) => h("i.swatch", { style: { background } });
 

@@ -2,7 +2,7 @@
 
 import * as answers from "./answers.js";
 import { chosen } from "./choice.js";
-import { city } from "./city.js";
+import { city, givenName } from "./city.js";
 import { h } from "./dom.js";
 import { constant } from "./layers/columns.js";
 import { notify } from "./notices.js";
@@ -14,8 +14,16 @@ const FORMULA = /^(?![+-]\d+(\.\d+)?$)\s*[=+\-@]/;
 const BYTE_ORDER_MARK = "\uFEFF";
 const LONGEST_PART = 70;
 
-const slug = (text) => [...text.toLowerCase().replaceAll("%", "pc").replace(/[^\p{L}\p{M}\p{N}]+/gu, "-")]
-  .slice(0, LONGEST_PART).join("").replace(/^-|-$/g, "");
+const slug = (text) =>
+  [
+    ...text
+      .toLowerCase()
+      .replaceAll("%", "pc")
+      .replace(/[^\p{L}\p{M}\p{N}]+/gu, "-"),
+  ]
+    .slice(0, LONGEST_PART)
+    .join("")
+    .replace(/^-|-$/g, "");
 
 /** The file is named after the city and the `parts` that are given. */
 export function save(parts, ending, text) {
@@ -25,13 +33,14 @@ export function save(parts, ending, text) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-const columnsOf = (layer) => [
-  { key: "region_id", value: (id) => id },
-  { key: "name", value: (id) => city.names.get(id) },
-  city.synthetic && constant("synthetic", true),
-  layer.target && constant("target", layer.target),
-  ...layer.columns,
-].filter(Boolean);
+const columnsOf = (layer) =>
+  [
+    { key: "region_id", value: (id) => id },
+    { key: "name", value: (id) => givenName(id) || city.names.get(id) },
+    city.synthetic && constant("synthetic", true),
+    layer.target && constant("target", layer.target),
+    ...layer.columns,
+  ].filter(Boolean);
 
 function cell(value) {
   if (typeof value !== "string") return value ?? "";
@@ -46,18 +55,30 @@ function csv(columns) {
 
 function geojson(columns) {
   const properties = (id) => Object.fromEntries(columns.map(({ key, value }) => [key, value(id)]));
-  const features = city.features.map((feature) => ({ ...feature, properties: properties(feature.id) }));
+  const features = city.features.map((feature) => ({
+    ...feature,
+    properties: properties(feature.id),
+  }));
   return JSON.stringify({ type: "FeatureCollection", features });
 }
 
 export function downloads(layer) {
   const parts = [layer.target, layer.kind.name, layer.detail];
-  const button = (label, write) => h("button.link", {
-    onclick: () => save(parts, label.toLowerCase(), write(columnsOf(layer))),
-    "aria-label": `Download ${label}`,
-  }, label);
-  return h("div.row.downloads", h("span.hint", "Download"),
-    button("CSV", csv), city.has_polygons && button("GeoJSON", geojson));
+  const button = (label, write) =>
+    h(
+      "button.link",
+      {
+        onclick: () => save(parts, label.toLowerCase(), write(columnsOf(layer))),
+        "aria-label": `Download ${label}`,
+      },
+      label,
+    );
+  return h(
+    "div.row.downloads",
+    h("span.hint", "Download"),
+    button("CSV", csv),
+    city.has_polygons && button("GeoJSON", geojson),
+  );
 }
 
 export async function saveBriefing() {

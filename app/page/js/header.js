@@ -11,9 +11,14 @@ export const cityAddress = (name) => `?${new URLSearchParams({ city: name })}`;
 export function startHeader(cities) {
   // Links and not a select, whose arrow keys would load each city that they pass.
   const link = ({ city: name }) =>
-    h("a", { href: cityAddress(name), "aria-current": name === city.city && "page" }, cityName(name));
+    h(
+      "a",
+      { href: cityAddress(name), "aria-current": name === city.city && "page" },
+      cityName(name),
+    );
   const menu = oneTabStop(put($("cities"), cities.map(link)));
-  menu.ontoggle = ({ newState }) => newState === "open" && menu.querySelector("[aria-current]").focus();
+  menu.ontoggle = ({ newState }) =>
+    newState === "open" && menu.querySelector("[aria-current]").focus();
   put($("city"), cityName(city.city)).hidden = false;
   $("city").disabled = cities.length === 1;
   $("synthetic").hidden = !city.synthetic;

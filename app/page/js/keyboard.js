@@ -25,7 +25,8 @@ export function startKeyboard() {
     if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
     if (document.querySelector(":popover-open, :modal")) return; // The browser closes these.
     if (key === "Escape") return closeInnermost(target);
-    if (!KEYS.has(key) || target.matches("input") || (target.matches("select") && key !== "/")) return;
+    if (!KEYS.has(key) || target.matches("input") || (target.matches("select") && key !== "/"))
+      return;
     event.preventDefault();
     KEYS.get(key)();
   });

@@ -10,9 +10,16 @@ export function legend(layer, mapped) {
   return [
     h("div", h("h3", layer.title), h("p.hint", city.synthetic && "Synthetic data. ", layer.hint)),
     downloads(layer),
-    h("ul.key",
+    h(
+      "ul.key",
       layer.steps.map(({ colour, label }) => h("li", swatch(colour), label)),
-      outlined > 0 && h("li", h("i.swatch.outline"), layer.outlined.label,
-        outlined > MAX_OUTLINED && `: the ${MAX_OUTLINED} furthest`)),
+      outlined > 0 &&
+        h(
+          "li",
+          h("i.swatch.outline"),
+          layer.outlined.label,
+          outlined > MAX_OUTLINED && `: the ${MAX_OUTLINED} furthest`,
+        ),
+    ),
   ];
 }

@@ -18,8 +18,12 @@ export function retry(wanted = () => true) {
 }
 
 const fault = (error) =>
-  h("div.fault", { role: "alert" },
-    h("span", explain(error)), h("button", { onclick: () => retry() }, "Try again"));
+  h(
+    "div.fault",
+    { role: "alert" },
+    h("span", explain(error)),
+    h("button", { onclick: () => retry() }, "Try again"),
+  );
 
 /**
  * Fills `node` with what `make` resolves to, or with its error and a way to retry.

@@ -28,8 +28,11 @@ load($("start"), async () => {
   const { cities } = await askService("cities");
   const asked = askedCity();
   if (asked !== null && !cities.some((served) => served.city === asked)) {
-    return h("p.fault", `No city named “${asked}” is served here. `,
-      h("a", { href: "." }, "Open another"));
+    return h(
+      "p.fault",
+      `No city named “${asked}” is served here. `,
+      h("a", { href: "." }, "Open another"),
+    );
   }
   await openCard();
   // So that a copied link names its city, whichever is first when it is opened.

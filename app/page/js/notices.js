@@ -10,5 +10,8 @@ export function notify(topic, text, { lasting = false } = {}) {
   const close = !lasting && h("button.link", { onclick: () => notify(topic) }, "Dismiss");
   if (text) shown.set(topic, { text, node: h("p.caution.row.spread", h("span", text), close) });
   else shown.delete(topic);
-  put($("notices"), [...shown.values()].map(({ node }) => node));
+  put(
+    $("notices"),
+    [...shown.values()].map(({ node }) => node),
+  );
 }

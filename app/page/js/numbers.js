@@ -2,8 +2,8 @@
 
 const formats = [];
 
-export const percent =
-  new Intl.NumberFormat("en", { style: "percent", maximumFractionDigits: 1 }).format;
+export const percent = new Intl.NumberFormat("en", { style: "percent", maximumFractionDigits: 1 })
+  .format;
 
 /** The decimals that give a number of this size three figures. */
 const threeFigures = (size) => (size > 0 ? 2 - Math.floor(Math.log10(size)) : 0);

@@ -1,7 +1,7 @@
 // What went wrong, in words for someone who has never seen the API.
 
 /** An error whose message is fit to show. */
-export class Problem extends Error {}
+class Problem extends Error {}
 
 const FIELDS = new Map([
   ["k", "the number of clusters"],
@@ -13,8 +13,9 @@ const BUSY = "The service is busy with other work. Try again in a moment.";
 const DOWN = "The service cannot compute this just now. Try again in a moment.";
 
 export const unreachable = () =>
-  Object.assign(new Problem("The service did not answer. Check that it is running."),
-    { unreachable: true });
+  Object.assign(new Problem("The service did not answer. Check that it is running."), {
+    unreachable: true,
+  });
 
 /** From a problem document, which a proxy's error page lacks. */
 export function refusal(status, { detail, errors = [] } = {}) {
@@ -30,5 +31,5 @@ export function refusal(status, { detail, errors = [] } = {}) {
 export function explain(error) {
   if (error instanceof Problem) return error.message;
   console.error(error);
-  return "The page could not show this. Reload it, and if that fails, tell whoever runs the service.";
+  return "The page could not show this. Reload it, or tell whoever runs the service.";
 }

@@ -1,6 +1,13 @@
 // A group of buttons or links that Tab passes in one press, and that arrow keys move through.
 
-const STEPS = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1, Home: -Infinity, End: Infinity };
+const STEPS = {
+  ArrowDown: 1,
+  ArrowRight: 1,
+  ArrowUp: -1,
+  ArrowLeft: -1,
+  Home: -Infinity,
+  End: Infinity,
+};
 
 /** Call it again after the group's items are replaced. */
 export function oneTabStop(group) {

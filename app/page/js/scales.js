@@ -12,9 +12,22 @@ export const ORANGES = ["#f9d5b2", "#e8975a", "#b8501e", "#69250c"];
 export const NEUTRAL = "#f6f4ee";
 export const UNKNOWN = "#b9bec1";
 const GROUPS = [
-  "#77aadd", "#ee8866", "#eedd88", "#44bb99", "#ffaabb", "#99ddff",
-  "#bbcc33", "#cc6677", "#c9c9c9", "#999933", "#a795d4", "#d9a868",
-  "#2f9fb3", "#b8e6c8", "#c98bbf", "#a98a78",
+  "#77aadd",
+  "#ee8866",
+  "#eedd88",
+  "#44bb99",
+  "#ffaabb",
+  "#99ddff",
+  "#bbcc33",
+  "#cc6677",
+  "#c9c9c9",
+  "#999933",
+  "#a795d4",
+  "#d9a868",
+  "#2f9fb3",
+  "#b8e6c8",
+  "#c98bbf",
+  "#a98a78",
 ];
 
 const twoFigures = (value) => Number(value.toPrecision(2));
@@ -30,8 +43,12 @@ function stepped(values, breaks, colours, spread) {
   const skipped = breaks.filter((edge) => edge < low).length;
   const inner = breaks.filter((edge) => low <= edge && edge < high);
   const ends = [low, ...inner, high].map((end) => number(end, spread));
-  const steps = ends.slice(1).map((end, i) =>
-    ({ colour: colours[skipped + i], label: end === ends[i] ? end : `${ends[i]} to ${end}` }));
+  const steps = ends
+    .slice(1)
+    .map((end, i) => ({
+      colour: colours[skipped + i],
+      label: end === ends[i] ? end : `${ends[i]} to ${end}`,
+    }));
   return { steps, stepOf: (value) => inner.findLastIndex((edge) => value > edge) + 1 };
 }
 
@@ -44,7 +61,12 @@ export function sequential(values, ramp) {
     Math.abs(edge) < 10 * unit ? twoFigures(edge) : Math.round(edge / unit) * unit;
   const breaks = [...new Set(exact.map(tidy))].filter((edge) => edge < high);
   const stride = (ramp.length - 1) / (breaks.length || 1);
-  return stepped(values, breaks, [0, ...breaks].map((_, i) => ramp[Math.round(i * stride)]), 100 * unit);
+  return stepped(
+    values,
+    breaks,
+    [0, ...breaks].map((_, i) => ramp[Math.round(i * stride)]),
+    100 * unit,
+  );
 }
 
 function aroundZero(values, sizes) {

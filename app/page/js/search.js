@@ -12,16 +12,29 @@ const LETTERS = { ß: "ss", æ: "ae", œ: "oe", ø: "o", đ: "d", ð: "d", ł: "
 const [input, box, list] = [$("search"), $("found"), $("matches")];
 let [index, matches, active] = [null, [], 0];
 
-const fold = (text) => text.replace(/['’‘ʻʼ`´.]/g, "").normalize("NFKD").toLowerCase()
-  .replace(/\p{M}/gu, "").replace(/[ßæœøđðłıþ]/g, (letter) => LETTERS[letter])
-  .replace(/[\s,/()\p{Pd}]+/gu, " ").trim();
+const fold = (text) =>
+  text
+    .replace(/['’‘ʻʼ`´.]/g, "")
+    .normalize("NFKD")
+    .toLowerCase()
+    .replace(/\p{M}/gu, "")
+    .replace(/[ßæœøđðłıþ]/g, (letter) => LETTERS[letter])
+    .replace(/[\s,/()\p{Pd}]+/gu, " ")
+    .trim();
 
 /** The exact id first, then whole names, whole words, the starts of words, and the rest. */
 function find(text) {
-  index ??= [...city.names].map(([id, name]) => ({ id, name: fold(name), all: ` ${fold(`${name} ${id}`)} ` }));
+  index ??= [...city.names].map(([id, name]) => ({
+    id,
+    name: fold(name),
+    all: ` ${fold(`${name} ${id}`)} `,
+  }));
   const whole = fold(text);
   const words = whole.split(" ");
-  const has = (before, after) => ({ all }) => words.every((word) => all.includes(before + word + after));
+  const has =
+    (before, after) =>
+    ({ all }) =>
+      words.every((word) => all.includes(before + word + after));
   const exact = ({ id }) => id === text;
   const found = index.filter(whole ? has("", "") : exact);
   const ranks = [exact, ({ name }) => name === whole, has(" ", " "), has(" ", ""), () => true];
@@ -30,12 +43,23 @@ function find(text) {
 
 function show(open) {
   const option = (id, i) =>
-    h("li", { role: "option", id: `match-${i}`, "aria-selected": String(i === active),
-      onclick: (event) => choose(id, event) }, h("span", city.names.get(id)), h("span.hint", id));
+    h(
+      "li",
+      {
+        role: "option",
+        id: `match-${i}`,
+        "aria-selected": String(i === active),
+        onclick: (event) => choose(id, event),
+      },
+      h("span", city.names.get(id)),
+      h("span.hint", id),
+    );
   put(list, matches.slice(0, SHOWN).map(option));
-  put($("match-count"), matches.length ? counted(matches.length, "match", "matches")
-    : "No region has that name or id.",
-  matches.length > SHOWN && `. Here are the first ${SHOWN}: type more to narrow them.`);
+  put(
+    $("match-count"),
+    matches.length ? counted(matches.length, "match", "matches") : "No region has that name or id.",
+    matches.length > SHOWN && `. Here are the first ${SHOWN}: type more to narrow them.`,
+  );
   box.hidden = !open;
   input.ariaExpanded = open;
   input.setAttribute("aria-activedescendant", open && matches.length ? `match-${active}` : "");

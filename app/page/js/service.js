@@ -27,8 +27,9 @@ function reopen() {
 
 async function look() {
   if (!document.hidden) {
-    const found = await trouble().catch(() =>
-      "The service is not answering. This page will carry on when it is back.");
+    const found = await trouble().catch(
+      () => "The service is not answering. This page will carry on when it is back.",
+    );
     notify("service", found, { lasting: true });
     if (!found) retry((error) => troubled || error.unreachable);
     troubled = Boolean(found);
@@ -38,14 +39,18 @@ async function look() {
 
 async function trouble() {
   const signal = AbortSignal.timeout(PATIENCE_MS);
-  const [{ computes }, { cities }] =
-    await Promise.all([askService("readyz", signal), askService("cities", signal)]);
+  const [{ computes }, { cities }] = await Promise.all([
+    askService("readyz", signal),
+    askService("cities", signal),
+  ]);
   if (city.checkpoint) {
     const served = cities.find((each) => each.city === city.city);
     if (!served) return "The service no longer has this city. Reload the page to choose another.";
     if (served.checkpoint !== city.checkpoint) dispatchEvent(new Event("retrained"));
   }
   if (computes) return;
-  return "The service has no worker. What-ifs, drivers, clusters and stress tests will carry on " +
-    "when one is back. Everything else works.";
+  return (
+    "The service has no worker. What-ifs, drivers, clusters and stress tests will carry on " +
+    "when one is back. Everything else works."
+  );
 }

@@ -9,7 +9,17 @@ import { showTable } from "./table.js";
 import { view, watch } from "./view.js";
 
 const DEPENDS_ON = [
-  "target", "layer", "show", "ahead", "window", "per", "attribute", "scenario", "k", "method", "epsilon",
+  "target",
+  "layer",
+  "show",
+  "ahead",
+  "window",
+  "per",
+  "attribute",
+  "scenario",
+  "k",
+  "method",
+  "epsilon",
 ];
 
 export const mapped = () => hasMap() && view.show !== "table";

@@ -29,8 +29,21 @@ export function showTable(next) {
     { key: "region_id", heading: "Id", value: (id) => id },
     ...layer.columns.filter(({ heading }) => heading),
   ];
-  put(head, oneTabStop(h("tr", columns.map((column) => h("th", { scope: "col" },
-    h("button.link", { onclick: () => sortBy(column) }, column.heading))))));
+  put(
+    head,
+    oneTabStop(
+      h(
+        "tr",
+        columns.map((column) =>
+          h(
+            "th",
+            { scope: "col" },
+            h("button.link", { onclick: () => sortBy(column) }, column.heading),
+          ),
+        ),
+      ),
+    ),
+  );
   sort();
   turn();
 }
@@ -64,7 +77,10 @@ function turn() {
   const [first, last] = [(page - 1) * PAGE, Math.min(page * PAGE, sorted.length)];
   oneTabStop(put(body, sorted.slice(first, last).map(row)));
   put($("shown"), `${number(first + 1)} to ${number(last)} of ${number(sorted.length)}`);
-  for (const [button, to] of [[$("previous"), page - 1], [$("next"), page + 1]]) {
+  for (const [button, to] of [
+    [$("previous"), page - 1],
+    [$("next"), page + 1],
+  ]) {
     // Not `disabled`, which would drop the keyboard's focus on the last page.
     const possible = 1 <= to && to <= pages;
     button.ariaDisabled = !possible;
@@ -74,12 +90,17 @@ function turn() {
 }
 
 const row = (id) =>
-  h("tr", { "data-id": id },
+  h(
+    "tr",
+    { "data-id": id },
     h("td", h("button.link", { onclick: (event) => select(id, event) }, city.names.get(id))),
     h("td.hint", id),
-    columns.slice(2).map((column) =>
-      h("td", column.text(id), column === layer.main && swatch(layer.colour(id)))));
+    columns
+      .slice(2)
+      .map((column) => h("td", column.text(id), column === layer.main && swatch(layer.colour(id)))),
+  );
 
 function markSelected() {
-  for (const node of body.rows) node.classList.toggle("selected", view.region.includes(node.dataset.id));
+  for (const node of body.rows)
+    node.classList.toggle("selected", view.region.includes(node.dataset.id));
 }

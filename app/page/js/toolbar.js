@@ -28,14 +28,21 @@ const OPTIONS = {
   },
   window({ history, window }, kind) {
     if (!history) return [];
-    const lengths = windows(history).map((n) => [String(n), `Last ${n > 1 ? counted(n, history.period) : history.period}`]);
+    const lengths = windows(history).map((n) => [
+      String(n),
+      `Last ${n > 1 ? counted(n, history.period) : history.period}`,
+    ]);
     // A trend's default is a year, or else as long as the history allows.
-    const year = kind.name !== "rate" && windows(history).find((n) => n === periodsInAYear(history));
+    const year =
+      kind.name !== "rate" && windows(history).find((n) => n === periodsInAYear(history));
     if (!year) lengths.push(["", kind.name === "rate" ? "All records" : "As long as possible"]);
     return [options(lengths), String(window ?? (year || ""))];
   },
   per: ({ per }) => [options(attributes().map((name) => [name, `Per 1,000 ${plain(name)}`])), per],
-  attribute: ({ attribute }) => [options(attributes().map((name) => [name, title(name)])), attribute],
+  attribute: ({ attribute }) => [
+    options(attributes().map((name) => [name, title(name)])),
+    attribute,
+  ],
 };
 
 export function startToolbar() {
@@ -45,16 +52,32 @@ export function startToolbar() {
   $("layer").onchange = () => setLayer($("layer").value);
   watch(["target", "layer", "scenario", ...Object.keys(OPTIONS)], showMenus);
   switches("tab", $("tabs"), tabs(), tabName);
-  switches("show", $("shows"), [["map", "Map"], ["table", "Table"]], () => (mapped() ? "map" : "table"));
+  switches(
+    "show",
+    $("shows"),
+    [
+      ["map", "Map"],
+      ["table", "Table"],
+    ],
+    () => (mapped() ? "map" : "table"),
+  );
   $("shows").hidden = !hasMap();
 }
 
 function showMenus() {
   const choice = chosen();
   const kind = layerKind(choice);
-  const layers = [...Map.groupBy(layerKinds(choice), (each) => each.group)]
-    .map(([label, kinds]) => group(label, kinds.map(({ name, label }) => [name, label])));
-  fill("target", choice.target && options(city.targets.map((name) => [name, title(name)])), choice.target);
+  const layers = [...Map.groupBy(layerKinds(choice), (each) => each.group)].map(([label, kinds]) =>
+    group(
+      label,
+      kinds.map(({ name, label }) => [name, label]),
+    ),
+  );
+  fill(
+    "target",
+    choice.target && options(city.targets.map((name) => [name, title(name)])),
+    choice.target,
+  );
   fill("layer", layers, kind.name);
   for (const [key, menu] of Object.entries(OPTIONS)) {
     fill(key, ...(kind.options.includes(key) ? menu(choice, kind) : []));
@@ -68,8 +91,14 @@ function fill(id, contents, value) {
 
 /** Buttons that set one key of the view, from [value, label] pairs. */
 function switches(key, node, choices, current) {
-  oneTabStop(put(node, choices.map(([value, label]) =>
-    h("button", { value, onclick: () => change({ [key]: value }) }, label))));
+  oneTabStop(
+    put(
+      node,
+      choices.map(([value, label]) =>
+        h("button", { value, onclick: () => change({ [key]: value }) }, label),
+      ),
+    ),
+  );
   watch([key], () => {
     for (const button of node.children) button.ariaPressed = button.value === current();
   });

@@ -35,7 +35,9 @@ export function watch(keys, react) {
 export function change(changes) {
   const next = { ...view, ...changes };
   if (!differences(next, view).length) return retry();
-  const stated = differences(next, DEFAULTS).flatMap((key) => [next[key]].flat().map((v) => [key, v]));
+  const stated = differences(next, DEFAULTS).flatMap((key) =>
+    [next[key]].flat().map((v) => [key, v]),
+  );
   history.pushState(null, "", `#${new URLSearchParams(stated)}`);
   apply(next);
 }

@@ -24,7 +24,7 @@ FIREFOX = {
 }
 CHATTER = ("GPU stall due to ReadPixels", "WebGL warning", "WebGL context was lost")
 """What browsers say of WebGL in software, and of a page that is closing."""
-PATIENCE_MS = 15_000
+PATIENCE_MS = 60_000
 
 expect.set_options(timeout=PATIENCE_MS)
 

@@ -15,9 +15,15 @@ export function roundUp(value) {
 export const text = (x, y, anchor, words) => svg("text", { x, y, "text-anchor": anchor }, words);
 
 export const chart = (label, top, foot, ...children) =>
-  svg("svg.chart", { viewBox: `-42 -10 ${WIDTH + 56} ${HEIGHT + 10 + foot}`, role: "img", "aria-label": label },
+  svg(
+    "svg.chart",
+    { viewBox: `-42 -10 ${WIDTH + 56} ${HEIGHT + 10 + foot}`, role: "img", "aria-label": label },
     QUARTERS.map((share) => {
       const y = HEIGHT * (1 - share);
-      return [svg("line", { x2: WIDTH, y1: y, y2: y }), text(-6, y + 4, "end", number(share * top))];
+      return [
+        svg("line", { x2: WIDTH, y1: y, y2: y }),
+        text(-6, y + 4, "end", number(share * top)),
+      ];
     }),
-    children);
+    children,
+  );

@@ -10,11 +10,15 @@ export function curve(task, label) {
   const top = roundUp(Math.max(...points.map(([, y]) => y)));
   const placed = points.map(([x, y]) => [(WIDTH * x) / right, HEIGHT * (1 - y / top)]);
   return [
-    chart(label, top, 40,
+    chart(
+      label,
+      top,
+      40,
       QUARTERS.map((share) => text(WIDTH * share, HEIGHT + 18, "middle", percent(share * right))),
       text(WIDTH / 2, HEIGHT + 36, "middle", "Size of the changes"),
       svg("polyline.harm", { points: placed.join(" ") }),
-      placed.map(([cx, cy]) => svg("circle", { cx, cy, r: 4 }))),
+      placed.map(([cx, cy]) => svg("circle", { cx, cy, r: 4 })),
+    ),
     h("p.hint", points.map(([x, y]) => `${number(y)} at ${percent(x)}`).join(" · ")),
   ];
 }

@@ -6,16 +6,20 @@ import { city } from "../city.js";
 import { number } from "../numbers.js";
 
 /** Makes columns from the fields of a Map's rows. `write` gets the field's value, then the row. */
-export const fieldsOf = (rows) => (key, heading, write = (value) => number(value)) => {
-  const value = (id) => rows.get(id)?.[key] ?? null;
-  const text = (id) => (value(id) === null ? "unknown" : write(value(id), rows.get(id)));
-  return { key, heading, value, text };
-};
+export const fieldsOf =
+  (rows) =>
+  (key, heading, write = (value) => number(value)) => {
+    const value = (id) => rows.get(id)?.[key] ?? null;
+    const text = (id) => (value(id) === null ? "unknown" : write(value(id), rows.get(id)));
+    return { key, heading, value, text };
+  };
 
 export const constant = (key, value) => ({ key, value: () => value });
 
-export const days = (prefix, { start, end }) => Object.entries({ start, end }).map(([key, day]) =>
-  constant(`${prefix}${key}`, new Date(day).toISOString().slice(0, 10)));
+export const days = (prefix, { start, end }) =>
+  Object.entries({ start, end }).map(([key, day]) =>
+    constant(`${prefix}${key}`, new Date(day).toISOString().slice(0, 10)),
+  );
 
 export const yesOrNo = (value) => (value ? "Yes" : "No");
 

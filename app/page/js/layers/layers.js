@@ -15,13 +15,20 @@ import { forecast, hotSpots, rate, trend } from "./time.js";
 const { predicted, observed, residual, uncertainty, extrapolated } = profile;
 const GROUPS = {
   "From the records": { forecast, trend, "hot-spots": hotSpots, rate },
-  "From each region's profile":
-    { predicted, observed, residual, uncertainty, extrapolated, change: profile.change },
+  "From each region's profile": {
+    predicted,
+    observed,
+    residual,
+    uncertainty,
+    extrapolated,
+    change: profile.change,
+  },
   // Choosing the stress test runs it, so arrow keys should not have to pass over it.
   "The regions": { clusters, attribute, vulnerability },
 };
 const KINDS = Object.entries(GROUPS).flatMap(([group, kinds]) =>
-  Object.entries(kinds).map(([name, kind]) => ({ name, group, options: [], ...kind })));
+  Object.entries(kinds).map(([name, kind]) => ({ name, group, options: [], ...kind })),
+);
 
 export const layerKinds = (choice = chosen()) => KINDS.filter(({ suits }) => suits(choice));
 
@@ -32,9 +39,12 @@ export function layerKind(choice = chosen()) {
 }
 
 /** Each layer opens with the panel that explains it. */
-export const setLayer = (layer) => change(layer === "vulnerability"
-  ? { layer, tab: "robustness", method: chosen().method }
-  : { layer, tab: "explore" });
+export const setLayer = (layer) =>
+  change(
+    layer === "vulnerability"
+      ? { layer, tab: "robustness", method: chosen().method }
+      : { layer, tab: "explore" },
+  );
 
 export async function loadLayer() {
   const choice = chosen();

@@ -21,9 +21,14 @@ export const clusters = {
       hint: "Regions in one cluster are used in similar ways.",
       target: null,
       main,
-      scale: kinds(clusters.map(({ cluster }) => [cluster, String(cluster), clusterColour(cluster)])),
+      scale: kinds(
+        clusters.map(({ cluster }) => [cluster, String(cluster), clusterColour(cluster)]),
+      ),
       describe: (id) => `Cluster ${main.text(id)}. ${name(id)}`,
-      columns: [main, { key: "cluster_name", heading: "What sets it apart", value: name, text: name }],
+      columns: [
+        main,
+        { key: "cluster_name", heading: "What sets it apart", value: name, text: name },
+      ],
     };
   },
 };
@@ -36,7 +41,12 @@ export const attribute = {
     const rows = await answers.attributes();
     const columns = attributes().map((name) => {
       const value = (id) => own(rows.get(id), name);
-      return { key: `attribute_${name}`, heading: title(name), value, text: (id) => number(value(id)) };
+      return {
+        key: `attribute_${name}`,
+        heading: title(name),
+        value,
+        text: (id) => number(value(id)),
+      };
     });
     const main = columns[attributes().indexOf(choice.attribute)];
     return {

@@ -28,7 +28,7 @@ async function standing(choice) {
   return { ...named, rows, level, columns: Object.values(named) };
 }
 
-/** Of the city under the scenario. Its recorded values describe the city before, so they stay out. */
+/** Of the city under the scenario. Recorded values are of the city before, so they stay out. */
 async function edited(choice) {
   const field = fieldsOf((await answers.scenario(choice)).rows);
   const part = (name) => (_, row) => choice.difference(row.baseline, row.prediction)[name];
@@ -42,9 +42,16 @@ async function edited(choice) {
     change,
     detail: `scenario ${words}`,
     describe: (id) => `${before.text(id)} → ${after.text(id)} (${change.text(id)})`,
-    columns: [before, after, change, field("lower", "After, likely from", choice.figure),
-      field("upper", "After, likely to", choice.figure), field("median"),
-      field("extrapolated", "Extrapolated", yesOrNo), constant("scenario", words)],
+    columns: [
+      before,
+      after,
+      change,
+      field("lower", "After, likely from", choice.figure),
+      field("upper", "After, likely to", choice.figure),
+      field("median"),
+      field("extrapolated", "Extrapolated", yesOrNo),
+      constant("scenario", words),
+    ],
   };
 }
 
@@ -73,7 +80,13 @@ export const observed = {
   async load(choice) {
     const { observed, columns, level } = await standing(choice);
     const hint = `Over ${coverage(choice)}. The colours are those of Expected.`;
-    return { title: `Recorded ${plain(choice.target)}`, hint, main: observed, scale: level(), columns };
+    return {
+      title: `Recorded ${plain(choice.target)}`,
+      hint,
+      main: observed,
+      scale: level(),
+      columns,
+    };
   },
 };
 
@@ -82,9 +95,12 @@ export const residual = {
   question: "Which regions record far more or less than expected?",
   suits,
   async load(choice) {
-    const [{ rows, prediction, observed, columns }, surprises] =
-      await Promise.all([standing(choice), answers.surprises(choice)]);
-    const part = (name) => (id) => choice.difference(prediction.value(id), observed.value(id))[name];
+    const [{ rows, prediction, observed, columns }, surprises] = await Promise.all([
+      standing(choice),
+      answers.surprises(choice),
+    ]);
+    const part = (name) => (id) =>
+      choice.difference(prediction.value(id), observed.value(id))[name];
     const value = (id) =>
       observed.value(id) === null ? null : observed.value(id) - rows.get(id).prediction;
     const main = { key: "residual", heading: "Difference", value, text: part("change") };
@@ -94,9 +110,14 @@ export const residual = {
       main,
       scale: diverging(valuesOf(main)),
       outlined: { label: "Outside the likely range", ids: surprises.map((row) => row.region_id) },
-      describe: (id) => `${part("after")(id)} recorded, ${part("before")(id)} expected (${main.text(id)})`,
-      columns: [main, { ...prediction, text: part("before") }, { ...observed, text: part("after") },
-        ...columns.slice(2)],
+      describe: (id) =>
+        `${part("after")(id)} recorded, ${part("before")(id)} expected (${main.text(id)})`,
+      columns: [
+        main,
+        { ...prediction, text: part("before") },
+        { ...observed, text: part("after") },
+        ...columns.slice(2),
+      ],
     };
   },
 };
@@ -107,7 +128,12 @@ export const uncertainty = {
   async load(choice) {
     const { lower, upper, columns } = await standing(choice);
     const value = (id) => upper.value(id) - lower.value(id);
-    const main = { key: "uncertainty", heading: "Width", value, text: (id) => choice.figure(value(id)) };
+    const main = {
+      key: "uncertainty",
+      heading: "Width",
+      value,
+      text: (id) => choice.figure(value(id)),
+    };
     return {
       title: `${title(choice.target)}: width of the likely range`,
       hint: "The darker the region, the less sure its expected value.",
@@ -127,7 +153,10 @@ export const extrapolated = {
       title: `${title(choice.target)}: regions unlike any that the model learnt from`,
       hint: "For these, quote the likely range and not the expected value.",
       main: extrapolated,
-      scale: kinds([[true, "Extrapolated", PLUM[5]], [false, "Like others", NEUTRAL]]),
+      scale: kinds([
+        [true, "Extrapolated", PLUM[5]],
+        [false, "Like others", NEUTRAL],
+      ]),
       label: () => "",
       describe: (id) => (extrapolated.value(id) ? "Extrapolated" : "Like others"),
       columns,

@@ -35,7 +35,12 @@ export const forecast = {
       main,
       scale: sequential(valuesOf(main), TEAL),
       describe: (id) => `${main.text(id)} expected, likely ${range(rows.get(id))}`,
-      columns: [main, field("lower", "Likely from"), field("upper", "Likely to"), ...days("", choice.span)],
+      columns: [
+        main,
+        field("lower", "Likely from"),
+        field("upper", "Likely to"),
+        ...days("", choice.span),
+      ],
     };
   },
 };
@@ -51,7 +56,9 @@ export const trend = {
     const kind = (id) => {
       const row = rows.get(id);
       if (row.recent === null) return null;
-      return row.trend === "none" ? ["lower", "same", "higher"][Math.sign(gain(row)) + 1] : row.trend;
+      return row.trend === "none"
+        ? ["lower", "same", "higher"][Math.sign(gain(row)) + 1]
+        : row.trend;
     };
     const verdict = (id) => scale.steps[scale.stepOf(kind(id))]?.label ?? "unknown";
     // Real rises first and real falls last, each by the events gained.
@@ -67,8 +74,15 @@ export const trend = {
       colourBy: kind,
       label: () => "",
       describe: (id) => `${counts.map(({ text }) => text(id)).join(" → ")}. ${verdict(id)}`,
-      columns: [main, ...counts, field("change", "Change", signedPercent), field("lower"), field("upper"),
-        ...days("before_", before), ...days("recent_", recent)],
+      columns: [
+        main,
+        ...counts,
+        field("change", "Change", signedPercent),
+        field("lower"),
+        field("upper"),
+        ...days("before_", before),
+        ...days("recent_", recent),
+      ],
     };
   },
 };
@@ -82,17 +96,22 @@ export const hotSpots = {
     const { rows, recent } = await answers.trends(choice);
     const field = fieldsOf(rows);
     const [events, z] = [field("recent", "Recorded"), field("hot_spot_z", "Strength (z)")];
-    const order = (id) => (events.value(id) === null ? null : 1e6 * rows.get(id).hot_spot + z.value(id));
+    const order = (id) =>
+      events.value(id) === null ? null : 1e6 * rows.get(id).hot_spot + z.value(id);
     const main = { ...field("hot_spot", "Hot spot", yesOrNo), order };
     return {
       title: `${title(choice.target)}: hot spots, ${dates(recent)}`,
       hint: "Neighbours that have more events between them than chance would put together.",
       detail: dates(recent),
       main,
-      scale: kinds([[true, "Hot spot", ORANGES[2]], [false, "Not a hot spot", NEUTRAL]]),
+      scale: kinds([
+        [true, "Hot spot", ORANGES[2]],
+        [false, "Not a hot spot", NEUTRAL],
+      ]),
       colourBy: (id) => (events.value(id) === null ? null : main.value(id)),
       label: events.text,
-      describe: (id) => `${events.text(id)} recorded. ${main.value(id) ? "In" : "Not in"} a hot spot`,
+      describe: (id) =>
+        `${events.text(id)} recorded. ${main.value(id) ? "In" : "Not in"} a hot spot`,
       columns: [main, events, z, ...days("recent_", recent)],
     };
   },
@@ -116,9 +135,16 @@ export const rate = {
       main,
       scale: sequential(valuesOf(main), PLUM),
       describe: (id) => `${main.text(id)} ${unit}, likely ${range(answer.rows.get(id))}`,
-      columns: [main, field("lower", "Likely from"), field("upper", "Likely to"),
-        field("raw", "Raw rate"), field("count", "Recorded"), field("denominator", title(choice.per)),
-        field("small_denominator"), ...(answer.span ? days("", answer.span) : [])],
+      columns: [
+        main,
+        field("lower", "Likely from"),
+        field("upper", "Likely to"),
+        field("raw", "Raw rate"),
+        field("count", "Recorded"),
+        field("denominator", title(choice.per)),
+        field("small_denominator"),
+        ...(answer.span ? days("", answer.span) : []),
+      ],
     };
   },
 };

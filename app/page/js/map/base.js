@@ -10,7 +10,8 @@ let reported = false;
 
 /** Once, since every tile of a failing host fails. */
 export function reportBaseMap() {
-  if (!reported) notify("base", "The background map could not be loaded. The figures are not affected.");
+  if (!reported)
+    notify("base", "The background map could not be loaded. The figures are not affected.");
   reported = true;
 }
 
@@ -29,7 +30,8 @@ const tiles = (url) => ({
 
 async function fetchStyle(url) {
   const style = await fetch(url, { signal: AbortSignal.timeout(PATIENCE_MS) })
-    .then((response) => response.json()).catch(() => null);
+    .then((response) => response.json())
+    .catch(() => null);
   if (style?.sources && Array.isArray(style.layers)) return style;
   reportBaseMap();
   return BLANK;

@@ -11,7 +11,8 @@ let map, whole, rested;
 
 const selected = () => view.region.filter((id) => city.rows.has(id)).map(boxOf);
 
-const write = ({ zoom, center: [lon, lat] }) => `${zoom.toFixed(2)}/${lat.toFixed(6)}/${lon.toFixed(6)}`;
+const write = ({ zoom, center: [lon, lat] }) =>
+  `${zoom.toFixed(2)}/${lat.toFixed(6)}/${lon.toFixed(6)}`;
 
 const position = () => write({ zoom: map.getZoom(), center: map.getCenter().toArray() });
 
@@ -52,8 +53,12 @@ export function startCamera(opened) {
     rested = position();
     if (moved && !following) change({ camera: rested });
   });
-  map.on("resize", () => view.camera.includes("/") || follow(0));
-  watch(["camera", "region"], () => write(aim()) === rested && !map.isMoving() || follow(rested ? EASE_MS : 0));
+  map.on("resize", () => {
+    if (!view.camera.includes("/")) follow(0);
+  });
+  watch(["camera", "region"], () => {
+    if (map.isMoving() || write(aim()) !== rested) follow(rested ? EASE_MS : 0);
+  });
   $("zoom-in").onclick = () => zoomBy(1);
   $("zoom-out").onclick = () => zoomBy(-1);
   $("zoom-reset").onclick = () => change({ camera: "city" });

@@ -3,7 +3,8 @@
 
 import { city } from "../city.js";
 
-export const polygons = ({ type, coordinates }) => (type === "Polygon" ? [coordinates] : coordinates);
+export const polygons = ({ type, coordinates }) =>
+  type === "Polygon" ? [coordinates] : coordinates;
 let origin, found;
 
 export const unwrap = (lon) => lon + 360 * Math.round((origin - lon) / 360);
@@ -25,36 +26,58 @@ function box(rings) {
 /** [west, south, east, north] of each region, in the city's order. */
 export function boxes() {
   origin ??= polygons(city.features[0].geometry)[0][0][0][0];
-  return (found ??= city.features.map(({ geometry }) => box(polygons(geometry).map(([ring]) => ring))));
+  return (found ??= city.features.map(({ geometry }) =>
+    box(polygons(geometry).map(([ring]) => ring)),
+  ));
 }
 
 export const boxOf = (id) => boxes()[city.rows.get(id)];
 
-export const around = (list) => box(list.map(([w, s, e, n]) => [[w, s], [e, n]]));
+export const around = (list) =>
+  box(
+    list.map(([w, s, e, n]) => [
+      [w, s],
+      [e, n],
+    ]),
+  );
 
 export const middle = ([west, south, east, north]) => [(west + east) / 2, (south + north) / 2];
 
 /** The stretches of a parallel that lie inside a polygon, each as {west, east, lat}. */
 function stretches(rings, lat) {
-  const crossings = rings.flatMap((ring) => ring.slice(1).flatMap(([x, y], i) => {
-    const [x0, y0] = ring[i];
-    return y > lat === y0 > lat ? [] : unwrap(x0 + ((x - x0) * (lat - y0)) / (y - y0));
-  })).sort((a, b) => a - b);
+  const crossings = rings
+    .flatMap((ring) =>
+      ring.slice(1).flatMap(([x, y], i) => {
+        const [x0, y0] = ring[i];
+        return y > lat === y0 > lat ? [] : unwrap(x0 + ((x - x0) * (lat - y0)) / (y - y0));
+      }),
+    )
+    .sort((a, b) => a - b);
   return crossings.flatMap((west, i) => (i % 2 ? [] : { west, east: crossings[i + 1], lat }));
 }
 
 const partsOf = (row) => polygons(city.features[row].geometry);
 
 /** The widest stretch inside a region, across the middle of one of its parts. */
-export const widestStretch = (id) => partsOf(city.rows.get(id))
-  .flatMap((rings) => stretches(rings, middle(box(rings))[1]))
-  .sort((a, b) => b.east - b.west - (a.east - a.west))[0];
+export const widestStretch = (id) =>
+  partsOf(city.rows.get(id))
+    .flatMap((rings) => stretches(rings, middle(box(rings))[1]))
+    .sort((a, b) => b.east - b.west - (a.east - a.west))[0];
 
 export function regionAt({ lng, lat }) {
   const lon = unwrap(lng);
-  const inside = (rings) => stretches(rings, lat).some(({ west, east }) => west <= lon && lon <= east);
-  return city.ids[boxes().findIndex((each, row) =>
-    each[0] <= lon && lon <= each[2] && each[1] <= lat && lat <= each[3] && partsOf(row).some(inside))];
+  const inside = (rings) =>
+    stretches(rings, lat).some(({ west, east }) => west <= lon && lon <= east);
+  return city.ids[
+    boxes().findIndex(
+      (each, row) =>
+        each[0] <= lon &&
+        lon <= each[2] &&
+        each[1] <= lat &&
+        lat <= each[3] &&
+        partsOf(row).some(inside),
+    )
+  ];
 }
 
 /** The nearest region in the direction dx, dy, with a step to the side counted double. */

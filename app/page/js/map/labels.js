@@ -1,7 +1,7 @@
 // Writes each region's name and value where they fit. MapLibre's own text needs font files from a
 // server, and these are the browser's, in any script.
 
-import { city } from "../city.js";
+import { city, givenName } from "../city.js";
 import { $, h, put } from "../dom.js";
 import { boxes, widestStretch } from "./geometry.js";
 
@@ -11,7 +11,7 @@ const pen = new OffscreenCanvas(1, 1).getContext("2d");
 let labels = [];
 
 function shortName(id) {
-  const { name } = city.features[city.rows.get(id)].properties;
+  const name = givenName(id);
   return name === city.names.get(id) ? name : `#${name || id}`;
 }
 
@@ -52,14 +52,23 @@ export function writeLabels(map, layer) {
     if (!text) continue;
     const place = [(stretch.west + stretch.east) / 2, stretch.lat];
     const label = { ...text, ...map.project(place), place };
-    const collides = (other) => 2 * Math.abs(other.x - label.x) < other.width + label.width + GAP &&
+    const collides = (other) =>
+      2 * Math.abs(other.x - label.x) < other.width + label.width + GAP &&
       2 * Math.abs(other.y - label.y) < (other.rows + label.rows) * LINE;
     if (labels.some(collides)) continue;
-    label.node = h("p", { style: { width: `${label.width + 2}px` } }, text.name, text.value && h("b", text.value));
+    label.node = h(
+      "p",
+      { style: { width: `${label.width + 2}px` } },
+      text.name,
+      text.value && h("b", text.value),
+    );
     label.node.classList.toggle("on-dark", isDark(layer.colour(id)));
     labels.push(label);
   }
-  put($("labels"), labels.map(({ node }) => node));
+  put(
+    $("labels"),
+    labels.map(({ node }) => node),
+  );
   moveLabels(map);
 }
 

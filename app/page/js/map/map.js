@@ -35,18 +35,25 @@ export async function prepareMap() {
       boxZoom: false,
       dragRotate: false,
       keyboard: false,
-      locale: { "Map.Title": "Map of the regions. Arrow keys move between them, and Enter opens one." },
+      locale: {
+        "Map.Title": "Map of the regions. Arrow keys move between them, and Enter opens one.",
+      },
       // Or the map would print blank.
       canvasContextAttributes: { preserveDrawingBuffer: true },
     });
   } catch {
-    notify("map", "This browser cannot draw the map, since WebGL is off. The table has the same " +
-      "figures, and the briefing has a map.");
+    notify(
+      "map",
+      "This browser cannot draw the map, since WebGL is off. The table has the same " +
+        "figures, and the briefing has a map.",
+    );
     return;
   }
   map.touchZoomRotate.disableRotation();
   map.addControl(new ScaleControl());
-  map.on("error", ({ error }) => (base.style.layers.length ? reportBaseMap() : console.error(error)));
+  map.on("error", ({ error }) =>
+    base.style.layers.length ? reportBaseMap() : console.error(error),
+  );
   await map.once("style.load");
 }
 
@@ -82,7 +89,11 @@ async function markSelected() {
   if (region.length !== 1 || !city.rows.has(region[0])) return;
   // The side panel asks for the same answer, and reports it if that fails.
   const { similar } = await answers.similar(region[0]).catch(() => ({ similar: [] }));
-  if (String(region) === String(view.region)) mark("similar", similar.map((row) => row.region_id));
+  if (String(region) === String(view.region))
+    mark(
+      "similar",
+      similar.map((row) => row.region_id),
+    );
 }
 
 /** Paper gets the map as it is on screen, shrunk as a whole, so that its scale stays true. */

@@ -1,4 +1,4 @@
-// Outlines on the map: of what the layer singles out, and the similar, selected and hovered regions.
+// Outlines of the regions that the layer singles out, and of similar, selected and hovered ones.
 
 import { city } from "../city.js";
 

@@ -19,26 +19,39 @@ export function addOverview(map, wanted, below) {
   const canvas = document.createElement("canvas");
   [canvas.width, canvas.height] = [Math.ceil(width * scale), Math.ceil(height * scale)];
   const [across, down] = [canvas.width / width, canvas.height / height];
-  const pen = canvas.getContext("2d", { willReadFrequently: true }); // Quicker for many small fills.
-  const coordinates = [[west, north], [east, north], [east, south], [west, south]];
+  // This keeps it on the CPU, so that its many small fills cost no calls to the GPU.
+  const pen = canvas.getContext("2d", { willReadFrequently: true });
+  const coordinates = [
+    [west, north],
+    [east, north],
+    [east, south],
+    [west, south],
+  ];
   map.addSource(OVERVIEW, { type: "canvas", canvas, coordinates, animate: false });
-  map.addLayer({ id: OVERVIEW, source: OVERVIEW, type: "raster", paint: { "raster-fade-duration": 0 } }, below);
+  map.addLayer(
+    { id: OVERVIEW, source: OVERVIEW, type: "raster", paint: { "raster-fade-duration": 0 } },
+    below,
+  );
+
+  function trace(ring) {
+    for (let i = 1; i < ring.length; i++) {
+      const x = (unwrap(ring[i][0]) - west) * across;
+      const y = (top - northing(ring[i][1])) * down;
+      if (i === 1) pen.moveTo(x, y);
+      else pen.lineTo(x, y);
+    }
+  }
 
   function paint({ steps, places }) {
     pen.reset();
     for (const [row, { geometry }] of city.features.entries()) {
       pen.beginPath();
-      for (const rings of polygons(geometry)) {
-        for (const ring of rings) {
-          for (let i = 1; i < ring.length; i++) {
-            pen[i > 1 ? "lineTo" : "moveTo"]((unwrap(ring[i][0]) - west) * across, (top - northing(ring[i][1])) * down);
-          }
-        }
-      }
+      for (const rings of polygons(geometry)) rings.forEach(trace);
       pen.fillStyle = steps[places[row]].colour;
       pen.fill("evenodd");
     }
     pen.drawImage(canvas, 0, 0); // Closes the half-clear seams between neighbours.
+    // This makes a still canvas reach the map. Before the source has loaded, it will anyway.
     map.getSource(OVERVIEW).play?.();
     map.getSource(OVERVIEW).pause?.();
   }
@@ -49,5 +62,10 @@ export function addOverview(map, wanted, below) {
     map.setPaintProperty(OVERVIEW, "raster-opacity", opacity);
   }
 
-  return { zoom: Math.log2((scale * 360) / WORLD_PIXELS), paint, fade, loaded: () => map.isSourceLoaded(OVERVIEW) };
+  return {
+    zoom: Math.log2((scale * 360) / WORLD_PIXELS),
+    paint,
+    fade,
+    loaded: () => map.isSourceLoaded(OVERVIEW),
+  };
 }

@@ -18,14 +18,15 @@ function borderZoom() {
 }
 
 /** Resolves after the first frame in which `ready` holds. */
-const drawn = (map, ready) => new Promise((resolve) => {
-  map.on("render", function check() {
-    if (!ready()) return;
-    map.off("render", check);
-    resolve();
+const drawn = (map, ready) =>
+  new Promise((resolve) => {
+    map.on("render", function check() {
+      if (!ready()) return;
+      map.off("render", check);
+      resolve();
+    });
+    map.triggerRepaint();
   });
-  map.triggerRepaint();
-});
 
 /**
  * Under the base map's labels, if there is one, and letting its streets show through.
@@ -41,21 +42,24 @@ export function addRegions(map, base) {
   let sent = false;
 
   function sendShapes() {
-    if (!sent) source.setData(collection(city.features.map(({ geometry }, id) => ({ type: "Feature", id, geometry }))));
+    const numbered = ({ geometry }, id) => ({ type: "Feature", id, geometry });
+    if (!sent) source.setData(collection(city.features.map(numbered)));
     sent = true;
   }
 
-  // On the way in, the picture stays until the tiles are there to replace it.
-  if (overview) map.on("render", () => {
+  /** On the way in, the picture stays until the tiles are there to replace it. */
+  function swap() {
     if (afar()) overview.fade(opacity);
     else if (tiled()) overview.fade(0);
-  });
+  }
+
+  if (overview) map.on("render", swap);
   return async (layer) => {
     colourShapes(map, layer);
     if (overview) {
       overview.paint(layer);
       await drawn(map, () => (afar() ? overview.loaded() : tiled()));
-      setTimeout(sendShapes, 100);
+      setTimeout(sendShapes, 100); // After the legend is on screen too.
     } else {
       sendShapes();
       await drawn(map, tiled);
@@ -70,7 +74,10 @@ function addShapes(map, { below, opacity, bordered, filled }) {
   map.addLayer({ id: REGIONS, source: REGIONS, type: "fill", minzoom: filled, paint: fill }, below);
   const width = ["interpolate", ["linear"], ["zoom"], bordered, 0.2, bordered + 3, 0.8];
   const line = { "line-color": "#7d8b94", "line-opacity": 0.7, "line-width": width };
-  map.addLayer({ id: `${REGIONS}-borders`, source: REGIONS, type: "line", minzoom: bordered, paint: line }, below);
+  map.addLayer(
+    { id: `${REGIONS}-borders`, source: REGIONS, type: "line", minzoom: bordered, paint: line },
+    below,
+  );
   return map.getSource(REGIONS);
 }
 

@@ -19,7 +19,8 @@ export function showTip(id, text, { x, y }) {
   highlight(id);
   put(tip, h("b", city.names.get(id)), h("span", text));
   // On the side of the pointer that has more room, so that it never covers the region.
-  const beside = (at, size, room) => Math.max(at + GAP + size < room ? at + GAP : at - GAP - size, 2);
+  const beside = (at, size, room) =>
+    Math.max(at + GAP + size < room ? at + GAP : at - GAP - size, 2);
   tip.style.left = `${beside(x, tip.offsetWidth, $("map").clientWidth)}px`;
   tip.style.top = `${beside(y, tip.offsetHeight, $("map").clientHeight)}px`;
 }

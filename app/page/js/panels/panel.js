@@ -29,11 +29,12 @@ const BY_LAYER = {
   clusters,
 };
 
-export const tabs = () => [
-  ["explore", "Explore"],
-  hasInputs() && ["robustness", "Stress test"],
-  ["about", "About the model"],
-].filter(Boolean);
+export const tabs = () =>
+  [
+    ["explore", "Explore"],
+    hasInputs() && ["robustness", "Stress test"],
+    ["about", "About the model"],
+  ].filter(Boolean);
 
 export const tabName = () => (tabs().some(([name]) => name === view.tab) ? view.tab : "explore");
 
@@ -51,10 +52,12 @@ function choose(choice) {
 
 function wholeCity(choice, layer) {
   const others = layerKinds(choice).filter(({ name, question }) => question && name !== layer);
-  const link = ({ name, question }) => h("li", h("button.link", { onclick: () => setLayer(name) }, question));
+  const link = ({ name, question }) =>
+    h("li", h("button.link", { onclick: () => setLayer(name) }, question));
   return [
     (BY_LAYER[layer] ?? (choice.target ? overview : clusters))(choice),
-    others.length > 0 && h("div.controls", section("Ask next", oneTabStop(h("ul.questions", others.map(link))))),
+    others.length > 0 &&
+      h("div.controls", section("Ask next", oneTabStop(h("ul.questions", others.map(link))))),
   ];
 }
 

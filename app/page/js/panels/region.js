@@ -19,40 +19,80 @@ export function region(choice, id, clustered, rated) {
   const name = city.names.get(id);
   if (!name) return [selectionControls(), h("p.fault", `This city has no region “${id}”.`)];
   return [
-    h("div.stack", selectionControls(), h("h2", name), name !== `Region ${id}` && h("p.hint", `Id ${id}`)),
+    h(
+      "div.stack",
+      selectionControls(),
+      h("h2", name),
+      name !== `Region ${id}` && h("p.hint", `Id ${id}`),
+    ),
     clustered && later(() => cluster(choice, id)),
     rated && regionRate(choice, id),
     regionForecast(choice, id),
-    choice.target && section("The whole record, and what its profile suggests", later(() => prediction(choice, id))),
-    choice.target && hasInputs() &&
-      [scenarioEditor(id), section("What lies behind it", later(() => drivers(choice, id)))],
-    attributes().length > 0 && section("Attributes", later(() => described(id))),
-    section("Regions like this one", later(() => similar(id))),
+    choice.target &&
+      section(
+        "The whole record, and what its profile suggests",
+        later(() => prediction(choice, id)),
+      ),
+    choice.target &&
+      hasInputs() && [
+        scenarioEditor(id),
+        section(
+          "What lies behind it",
+          later(() => drivers(choice, id)),
+        ),
+      ],
+    attributes().length > 0 &&
+      section(
+        "Attributes",
+        later(() => described(id)),
+      ),
+    section(
+      "Regions like this one",
+      later(() => similar(id)),
+    ),
   ];
 }
 
 async function prediction(choice, id) {
   const { figure } = choice;
-  const { prediction, median, lower, upper, observed, extrapolated } =
-    (await answers.baseline(choice, [id])).rows.get(id);
+  const { prediction, median, lower, upper, observed, extrapolated } = (
+    await answers.baseline(choice, [id])
+  ).rows.get(id);
   const low = Math.min(0, lower, observed ?? 0);
   const span = 1.08 * (Math.max(upper, observed ?? upper) - low) || 1;
   const at = (value) => `${(100 * (value - low)) / span}%`;
   const verdict = observed > upper ? "above" : observed < lower ? "below" : "within";
-  return h("div.stack.profile",
+  return h(
+    "div.stack.profile",
     headline(figure(prediction), "expected from its profile"),
     h("p.hint.coverage", `Over ${coverage(choice)}.`),
     extrapolated && h("p.caution", EXTRAPOLATED),
-    h("div.track.interval",
+    h(
+      "div.track.interval",
       h("i.band", { style: { left: at(lower), width: at(low + upper - lower) } }),
       h("i.mark.predicted", { style: { left: at(prediction) } }),
-      observed != null && h("i.mark.recorded", { style: { left: at(observed) } })),
-    h("div.hint",
-      h("p", h("i.swatch.band"), "Likely between ", h("b", figure(lower)), " and ",
-        h("b", figure(upper)), `, 9 times in 10. The median is ${figure(median)}`),
-      h("p", h("i.swatch.recorded"), observed == null
-        ? "No value is recorded here"
-        : ["Recorded ", h("b", figure(observed)), `, ${verdict} that range`])));
+      observed != null && h("i.mark.recorded", { style: { left: at(observed) } }),
+    ),
+    h(
+      "div.hint",
+      h(
+        "p",
+        h("i.swatch.band"),
+        "Likely between ",
+        h("b", figure(lower)),
+        " and ",
+        h("b", figure(upper)),
+        `, 9 times in 10. The median is ${figure(median)}`,
+      ),
+      h(
+        "p",
+        h("i.swatch.recorded"),
+        observed == null
+          ? "No value is recorded here"
+          : ["Recorded ", h("b", figure(observed)), `, ${verdict} that range`],
+      ),
+    ),
+  );
 }
 
 async function cluster(choice, id) {
@@ -74,20 +114,34 @@ async function drivers(choice, id) {
   }
   const byTable = tables.map((part) => ({ label: title(part.table), value: part.contribution }));
   return [
-    h("p.hint", `With average ${inputs()}, the expected value here would be ` +
-      `${choice.figure(baseline)}. These differences take it to ${choice.figure(prediction)}.`),
+    h(
+      "p.hint",
+      `With average ${inputs()}, the expected value here would be ` +
+        `${choice.figure(baseline)}. These differences take it to ${choice.figure(prediction)}.`,
+    ),
     bars(parts),
-    unexplained != null && h("p.hint", `Left unexplained: ${signed(unexplained)}, the gap from there ` +
-      "to the recorded value."),
+    unexplained != null &&
+      h(
+        "p.hint",
+        `Left unexplained: ${signed(unexplained)}, the gap from there ` + "to the recorded value.",
+      ),
     more("By kind of data", bars(byTable), h("p.hint", `Baseline: ${baseline_description}`)),
   ];
 }
 
-const described = async (id) => facts(Object.entries((await answers.region(id)).attributes)
-  .map(([name, value]) => [title(name), number(value)]));
+const described = async (id) =>
+  facts(
+    Object.entries((await answers.region(id)).attributes).map(([name, value]) => [
+      title(name),
+      number(value),
+    ]),
+  );
 
 const similar = async (id) => [
-  h("p.hint", `By their ${inputs("location")}, where 1 is identical.`,
-    mapped() && " They have dashed borders on the map."),
+  h(
+    "p.hint",
+    `By their ${inputs("location")}, where 1 is identical.`,
+    mapped() && " They have dashed borders on the map.",
+  ),
   regionList((await answers.similar(id)).similar, ({ score }) => h("b", score.toFixed(2))),
 ];

@@ -30,17 +30,38 @@ const run = ({ method, size }) =>
   change({ method, epsilon: String(size / 100), layer: "vulnerability" });
 
 export function robustness(choice, asked) {
-  const source = field("Source of the bad data",
-    h("select", { name: "method" }, options([...METHODS], choice.method)));
+  const source = field(
+    "Source of the bad data",
+    h("select", { name: "method" }, options([...METHODS], choice.method)),
+  );
   source.classList.add("wide");
   return [
-    heading("Robustness", "Could bad data fool it?",
-      h("p.intro", `The test alters the ${inputs()} within a limit, and measures ` +
-        "how far the answers move."),
-      form(run, source,
-        field("Size of the changes, %", h("input", { name: "size", type: "number", required: true,
-          value: +(choice.epsilon * 100).toFixed(6), min: 0, max: 100, step: "any" })),
-        h("button.primary", "Run the test"))),
+    heading(
+      "Robustness",
+      "Could bad data fool it?",
+      h(
+        "p.intro",
+        `The test alters the ${inputs()} within a limit, and measures ` +
+          "how far the answers move.",
+      ),
+      form(
+        run,
+        source,
+        field(
+          "Size of the changes, %",
+          h("input", {
+            name: "size",
+            type: "number",
+            required: true,
+            value: +(choice.epsilon * 100).toFixed(6),
+            min: 0,
+            max: 100,
+            step: "any",
+          }),
+        ),
+        h("button.primary", "Run the test"),
+      ),
+    ),
     Boolean(asked) && findings(choice),
   ];
 }
@@ -53,10 +74,15 @@ function findings(choice) {
   const follow = (job) => {
     stop.hidden = false;
     // A job that cannot be reached is left to itself.
-    stop.onclick = () => cancel(job).catch(() => {}).then(() => change({ method: "", layer: "" }));
+    stop.onclick = () =>
+      cancel(job)
+        .catch(() => {})
+        .then(() => change({ method: "", layer: "" }));
     bar.value = job.progress;
-    status.textContent = job.status === "queued" ? "Waiting for a worker…"
-      : `Running: ${Math.floor(100 * job.progress)}%`;
+    status.textContent =
+      job.status === "queued"
+        ? "Waiting for a worker…"
+        : `Running: ${Math.floor(100 * job.progress)}%`;
   };
   const shown = later(async () => {
     running.hidden = false;
@@ -71,20 +97,45 @@ function found(choice, report) {
   const main = answers.taskOf(report, choice);
   const others = Object.values(report.tasks).filter((task) => task !== main);
   const download = () =>
-    save(["stress test", choice.method, percent(choice.epsilon)], "json", JSON.stringify(report, null, 1));
+    save(
+      ["stress test", choice.method, percent(choice.epsilon)],
+      "json",
+      JSON.stringify(report, null, 1),
+    );
   return [
     section(name(main), damage(main)),
-    section("Most vulnerable regions",
+    section(
+      "Most vulnerable regions",
       main.target && h("p.hint", "Their expected values, before and after."),
-      regionList(main.most_moved, (row) => (main.target ? moved(choice.difference(row.clean, row.attacked))
-        : h("span.hint", `cluster ${row.clean} → ${row.attacked}`)))),
-    section("Which data did the damage", table(["Altered by itself", "Share of the harm"],
-      main.tables.map(({ table, share }) => [title(table), percent(share)]))),
-    h("div.stack",
+      regionList(main.most_moved, (row) =>
+        main.target
+          ? moved(choice.difference(row.clean, row.attacked))
+          : h("span.hint", `cluster ${row.clean} → ${row.attacked}`),
+      ),
+    ),
+    section(
+      "Which data did the damage",
+      table(
+        ["Altered by itself", "Share of the harm"],
+        main.tables.map(({ table, share }) => [title(table), percent(share)]),
+      ),
+    ),
+    h(
+      "div.stack",
       others.map((task) => more(name(task), damage(task))),
-      more("What was tried", h("p.hint", report.threat_model),
-        table(["Trial", "Size", METRICS[main.metric]], main.trials.map((trial) =>
-          [TRIALS[trial.source], percent(trial.epsilon), number(trial.metrics[main.metric])])))),
+      more(
+        "What was tried",
+        h("p.hint", report.threat_model),
+        table(
+          ["Trial", "Size", METRICS[main.metric]],
+          main.trials.map((trial) => [
+            TRIALS[trial.source],
+            percent(trial.epsilon),
+            number(trial.metrics[main.metric]),
+          ]),
+        ),
+      ),
+    ),
     h("div.controls", h("button", { onclick: download }, "Download the report")),
   ];
 }

@@ -29,13 +29,19 @@ function setEdits(list) {
 export const outcome = h("div.well.stack");
 
 export const scenarioEditor = (id) =>
-  section("What if this region changed?", later(() => editor(id)), outcome);
+  section(
+    "What if this region changed?",
+    later(() => editor(id)),
+    outcome,
+  );
 
 async function editor(id) {
   const region = await answers.region(id);
   const known = Object.entries(region.attributes).filter(([, value]) => value != null);
-  const tables = Object.entries(region.counts).map(([table, counts]) =>
-    [table, [[null], ...Object.entries(counts)]]);
+  const tables = Object.entries(region.counts).map(([table, counts]) => [
+    table,
+    [[null], ...Object.entries(counts)],
+  ]);
   if (known.length) tables.push(["attributes", known]);
   const choices = tables.map(([table, entries]) => {
     const choice = ([name, count]) => [
@@ -46,27 +52,50 @@ async function editor(id) {
   });
   const apply = (fields) => {
     const { action, amount, what } = (entered = fields);
-    setEdits([...chosen().edits, { region_id: id, ...JSON.parse(what), ...ACTIONS[action][1](+amount) }]);
+    setEdits([
+      ...chosen().edits,
+      { region_id: id, ...JSON.parse(what), ...ACTIONS[action][1](+amount) },
+    ]);
   };
   const actions = Object.entries(ACTIONS).map(([name, [label]]) => [name, label]);
   const what = field("What", h("select", { name: "what" }, choices));
   what.classList.add("wide");
-  return form(apply, what,
+  return form(
+    apply,
+    what,
     field("Change", h("select", { name: "action" }, options(actions, entered.action))),
-    field("Amount", h("input", { name: "amount", type: "number", value: entered.amount,
-      required: true, min: 0, max: 1e9, step: "any" })),
-    h("button.primary", "Apply"));
+    field(
+      "Amount",
+      h("input", {
+        name: "amount",
+        type: "number",
+        value: entered.amount,
+        required: true,
+        min: 0,
+        max: 1e9,
+        step: "any",
+      }),
+    ),
+    h("button.primary", "Apply"),
+  );
 }
 
 export function drawOutcome() {
   const choice = chosen();
-  const undo = (edit) => h("button.link",
-    { onclick: () => setEdits(choice.edits.filter((other) => other !== edit)) }, "Undo");
+  const undo = (edit) =>
+    h(
+      "button.link",
+      { onclick: () => setEdits(choice.edits.filter((other) => other !== edit)) },
+      "Undo",
+    );
   outcome.hidden = !choice.edits.length;
   if (outcome.hidden) return;
-  put(outcome, h("p.eyebrow", "Your scenario"),
+  put(
+    outcome,
+    h("p.eyebrow", "Your scenario"),
     choice.edits.map((edit) => h("div.row.spread", h("span", describeEdit(edit)), undo(edit))),
-    later(() => result(choice, view.region[0])));
+    later(() => result(choice, view.region[0])),
+  );
 }
 
 async function result(choice, id) {
@@ -78,13 +107,23 @@ async function result(choice, id) {
   const list = (rows) => regionList(rows, (row) => moved(written(row)));
   const { before, after, change } = own ? written(own) : {};
   return [
-    own && h("div",
-      h("p.figure", `${before} → ${after} `, h("small", shift(own.change, change))),
-      h("p.hint", `The expected value, before and after. Likely ${range(own, choice.figure)} after.`)),
+    own &&
+      h(
+        "div",
+        h("p.figure", `${before} → ${after} `, h("small", shift(own.change, change))),
+        h(
+          "p.hint",
+          `The expected value, before and after. Likely ${range(own, choice.figure)} after.`,
+        ),
+      ),
     edited.size > 0 && list([...edited].map((other) => rows.get(other))),
     own?.extrapolated && !flags.length && h("p.caution", EXTRAPOLATED),
     flags.slice(0, 3).map(({ message, table, category: name }) =>
-      h("p.caution", message.replace(`'${name}'`, () => category(table, name)))),
+      h(
+        "p.caution",
+        message.replace(`'${name}'`, () => category(table, name)),
+      ),
+    ),
     neighbours.length > 0 && more("Other regions that moved", list(neighbours)),
     h("p.hint", note),
   ];

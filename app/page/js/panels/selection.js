@@ -12,6 +12,8 @@ watch(["adding"], () => {
 });
 
 export const selectionControls = () =>
-  h("div.stack.controls",
+  h(
+    "div.stack.controls",
     h("div.row.spread", h("button.link", { onclick: () => selectAll([]) }, "← Whole city"), adder),
-    help);
+    help,
+  );
