@@ -26,6 +26,10 @@ function write(value, places) {
 export const number = (value, spread) =>
   value == null ? "unknown" : write(value, decimals(Math.abs(value), spread));
 
+/** An expected count, where room is short. */
+export const brief = (value) =>
+  number(value < 10 ? Number(value.toPrecision(2)) : Math.round(value));
+
 /** A sum of many events, whose fraction would claim more than a forecast knows. */
 export const events = (value) => number(value < 100 ? value : Math.round(value));
 

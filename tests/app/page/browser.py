@@ -64,7 +64,9 @@ def watched_page(browser, home, **options):
 
     A test that provokes a refusal lists the browser's message for it in `page.excused`.
     """
-    context = browser.new_context(**{"viewport": {"width": 1100, "height": 700}, **options})
+    # Frames in software are slow. Firefox ignores `reduced_motion`, so the glides are tested there.
+    usual = {"viewport": {"width": 1100, "height": 700}, "reduced_motion": "reduce"}
+    context = browser.new_context(**usual | options)
     context.set_default_timeout(PATIENCE_MS)
     page, errors, requested = context.new_page(), [], []
     page.excused = list(CHATTER)

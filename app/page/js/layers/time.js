@@ -2,7 +2,7 @@
 
 import * as answers from "../answers.js";
 import { attributes } from "../city.js";
-import { number, range, signedPercent } from "../numbers.js";
+import { brief, number, range, signedPercent } from "../numbers.js";
 import { BLUES, NEUTRAL, ORANGES, PLUM, TEAL, kinds, sequential } from "../scales.js";
 import { dates, plain, title } from "../words.js";
 import { days, fieldsOf, valuesOf, yesOrNo } from "./columns.js";
@@ -34,6 +34,7 @@ export const forecast = {
       detail: choice.when,
       main,
       scale: sequential(valuesOf(main), TEAL),
+      label: (id) => brief(main.value(id)),
       describe: (id) => `${main.text(id)} expected, likely ${range(rows.get(id))}`,
       columns: [
         main,

@@ -7,6 +7,7 @@ import { boxes, widestStretch } from "./geometry.js";
 
 const [LINE, GAP, SMALLEST] = [13, 8, 18]; // Pixels.
 const MOST = 600;
+const BOLD = 1.1; // How much wider bold text is.
 const pen = new OffscreenCanvas(1, 1).getContext("2d");
 let labels = [];
 
@@ -15,8 +16,8 @@ function shortName(id) {
   return name === city.names.get(id) ? name : `#${name || id}`;
 }
 
-/** The regions in sight that are large enough, with their heights in pixels. */
-function candidates(map) {
+/** The regions in sight that are large enough, with their heights. The highest values lead. */
+function candidates(map, { places }) {
   const [west, south, east, north] = map.getBounds().toArray().flat();
   const { clientWidth, clientHeight } = map.getCanvas();
   const [across, down] = [clientWidth / (east - west), clientHeight / (north - south)];
@@ -24,46 +25,44 @@ function candidates(map) {
   for (const [row, box] of boxes().entries()) {
     if (box[0] > east || box[2] < west || box[1] > north || box[3] < south) continue;
     const [width, height] = [(box[2] - box[0]) * across, (box[3] - box[1]) * down];
-    if (Math.min(width, height) >= SMALLEST) found.push({ id: city.ids[row], height, across });
+    if (Math.min(width, height) >= SMALLEST) found.push({ id: city.ids[row], row, height, across });
   }
-  return found.sort((a, b) => b.height - a.height).slice(0, MOST);
+  return found.sort((a, b) => places[b.row] - places[a.row] || b.height - a.height).slice(0, MOST);
 }
 
-/** What fits of a region's name and value, with its size. */
-function fit(layer, id, room, height) {
+/** What fits of a region's name and value, with its size, fullest first. */
+function fitting(layer, id, room, height) {
   const [name, value] = [shortName(id), layer.label(id)];
   const measure = (text) => pen.measureText(text).width;
-  const words = name.split(/\s+/);
+  const [words, valueWidth] = [name.split(/\s+/), BOLD * measure(value)];
   const lines = Math.min(Math.ceil(measure(name) / room), words.length);
-  const fits = (rows, text) => 1.35 * rows * LINE <= height && measure(text) * 1.1 <= room;
-  const named = lines <= 2 && words.every((word) => fits(lines, word));
-  const width = Math.min(room, Math.max(measure(name), 1.1 * measure(value)));
-  if (named && value && fits(lines + 1, value)) return { name, value, width, rows: lines + 1 };
-  if (value) return fits(1, value) && { value, width: 1.1 * measure(value), rows: 1 };
-  return named && { name, width, rows: lines };
+  const named = lines <= 2 && words.every((word) => measure(word) + GAP <= room);
+  const width = Math.max(Math.min(room, measure(name)), valueWidth);
+  return [
+    named && { name, value, width, rows: lines + Boolean(value) },
+    value && { value, width: valueWidth, rows: 1 },
+  ].filter((text) => text && text.width <= room && 1.35 * text.rows * LINE <= height);
 }
+
+const collide = (a, b) =>
+  2 * Math.abs(a.x - b.x) < a.width + b.width + GAP &&
+  2 * Math.abs(a.y - b.y) < (a.rows + b.rows) * LINE;
 
 export function writeLabels(map, layer) {
   pen.font = getComputedStyle($("labels")).font;
   labels = [];
-  for (const { id, height, across } of candidates(map)) {
+  for (const { id, height, across } of candidates(map, layer)) {
     const stretch = widestStretch(id);
-    const text = stretch && fit(layer, id, (stretch.east - stretch.west) * across, height);
-    if (!text) continue;
+    if (!stretch) continue;
     const place = [(stretch.west + stretch.east) / 2, stretch.lat];
-    const label = { ...text, ...map.project(place), place };
-    const collides = (other) =>
-      2 * Math.abs(other.x - label.x) < other.width + label.width + GAP &&
-      2 * Math.abs(other.y - label.y) < (other.rows + label.rows) * LINE;
-    if (labels.some(collides)) continue;
-    label.node = h(
-      "p",
-      { style: { width: `${label.width + 2}px` } },
-      text.name,
-      text.value && h("b", text.value),
-    );
-    label.node.classList.toggle("on-dark", isDark(layer.colour(id)));
-    labels.push(label);
+    const label = fitting(layer, id, (stretch.east - stretch.west) * across, height)
+      .map((text) => ({ ...text, ...map.project(place) }))
+      .find((text) => !labels.some((other) => collide(text, other)));
+    if (!label) continue;
+    const style = { width: `${label.width + 2}px` };
+    const node = h("p", { style }, label.name, label.value && h("b", label.value));
+    node.classList.toggle("on-dark", isDark(layer.colour(id)));
+    labels.push({ ...label, node, place });
   }
   put(
     $("labels"),
