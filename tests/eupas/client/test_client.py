@@ -65,6 +65,7 @@ def test_it_covers_every_route_of_the_schema(client, server, checkpoint):
     assert len(client.history("crime", 7).history) == client.model().histories["crime"].periods
     assert client.trends("crime").window == 12
     assert len(client.rates("crime", "population").regions) == 60
+    assert client.brief("crime", horizon=2).title == "Crime in Synthetic, January to February 2025"
     assert client.land_use(4).k == 4
     for kind in (FgsmRequest, PgdRequest, NoiseRequest):
         assert client.robustness(kind(**quick), on_job=jobs.append).parameters == kind(**quick)

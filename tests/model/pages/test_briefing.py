@@ -1,5 +1,6 @@
 import re
 from dataclasses import replace
+from datetime import date
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from playwright.sync_api import expect
 from typer.testing import CliRunner
 
 from eupas.cli import cli
+from eupas.model.data.history import History
 from eupas.model.errors import EupasError
 from eupas.model.forecast.answers import forecast
 from eupas.model.forecast.trends import trends
@@ -16,8 +18,11 @@ from eupas.model.pages.outlines import Outlines
 from eupas.model.schemas.briefing import BriefingRequest
 from eupas.model.schemas.forecasts import ForecastRequest
 from eupas.model.schemas.trends import TrendsRequest
+from eupas.model.settings import settings_for
+from eupas.training.fit.trainer import train
 from tests.app.page.actions import figures, roughly
 from tests.app.page.awkward import IMAGE, awkward
+from tests.conftest import CPU
 
 
 def html(checkpoint, targets=("crime",), **fields):
@@ -137,3 +142,16 @@ def test_the_command_writes_the_same_page(checkpoint, checkpoint_dir, tmp_path):
     assert "ends in .html" in str(
         CliRunner().invoke(cli, [*command, str(tmp_path / "a.pdf")]).exception
     )
+
+
+@pytest.mark.parametrize(
+    ("period", "periods", "when"),
+    [("day", 9, "for 12 January 2022"), ("week", 1, "10 to 16 January"), ("year", 2, "for 2024")],
+)
+def test_short_histories_of_any_period(city, show, period, periods, when):
+    start = date(2022, 1, 1 if period == "year" else 3)
+    history = History(period, start, city.histories["crime"].counts[:, :periods])
+    short = replace(city, targets={"crime": city.targets["crime"]}, histories={"crime": history})
+    page = show(html(train(short, settings_for("eupas", epochs=1), CPU)))
+    expect(page.locator(".lede")).to_contain_text(when)
+    assert not re.search(r"\b(nan|None|inf)\b", page.content())
