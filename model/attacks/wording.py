@@ -21,8 +21,12 @@ _CONTROLS = {"random": "Random changes of the same size", "search": "A blind sea
 def heading(
     checkpoint: Checkpoint, scope: Scope, request: ReportRequest | PushRequest
 ) -> ReportHeader:
+    return header(checkpoint, _threat_model(checkpoint.city, scope, request))
+
+
+def header(checkpoint: Checkpoint, threat_model: str) -> ReportHeader:
     return ReportHeader(
-        threat_model=_threat_model(checkpoint.city, scope, request),
+        threat_model=threat_model,
         city=checkpoint.city.name,
         synthetic=checkpoint.city.synthetic,
         model=checkpoint.settings.model,

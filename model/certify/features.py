@@ -40,4 +40,5 @@ class _RangeInputs(Inputs):
         middle = replace(counts, values={TRIPS: (trips.low + trips.high) / 2})
         m = Inputs(middle, self.regions).trip_means([(x.low + x.high) / 2 for x in ranges])
         gaps: Any = [x - m[counts.pairs[end], end] for end, x in enumerate(ranges)]
-        return Interval.of(Inputs.trip_means(self, gaps)) - Interval.of(m) / (self.ends + 1) + m
+        plain, centred = (Interval.of(Inputs.trip_means(self, x)) for x in (values, gaps))
+        return plain & (centred - Interval.of(m) / (self.ends + 1) + m)

@@ -249,7 +249,7 @@ class Attributes:
         assert inputs.counts.missing is not None
         x = inputs.counts.values[ATTRIBUTES] / self.unit
         x = x.where(~self.rooted, (x.relu() + 0.02).sqrt())
-        return torch.cat([x, inputs.counts.missing[:, self.gaps].to(x)], 1)
+        return torch.cat([x, inputs.counts.missing[:, self.gaps].to(self.unit)], 1)
 
 
 @dataclass(frozen=True)

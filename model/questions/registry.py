@@ -17,6 +17,7 @@ from ..forecast.trends import trends
 from ..pages.briefing import briefing
 from ..schemas.base import Request
 from ..schemas.briefing import Briefing, BriefingRequest
+from ..schemas.certificate import Certificate, CertifyRequest
 from ..schemas.cities import ModelCard
 from ..schemas.effects import Effects, EffectsRequest
 from ..schemas.explanation import Explanation, ExplanationRequest
@@ -30,6 +31,7 @@ from ..schemas.forecasts import (
 from ..schemas.land_use import LandUse, LandUseRequest
 from ..schemas.prediction import OutliersRequest, PredictBody, Predictions, PredictRequest
 from ..schemas.rates import Rates, RatesRequest
+from ..schemas.records import RecordsReport, RecordsRequest
 from ..schemas.regions import (
     Embedding,
     EmbeddingPage,
@@ -299,6 +301,44 @@ PUSH = Question(
     path="/robustness/push",
     body=PushRequest,
     job=PredictorJob("push", _push),
+)
+
+
+def _records() -> FromPredictor[RecordsRequest, RecordsReport]:
+    from ..records.report import records_report
+
+    return records_report
+
+
+RECORDS = Question(
+    name="records",
+    topic="Robustness",
+    description="How far errors in the recorded targets can move the predictions, their total and "
+    "the top regions, and which records matter most.",
+    request=RecordsRequest,
+    answer=RecordsReport,
+    path="/robustness/records",
+    body=RecordsRequest,
+    job=PredictorJob("attack", _records),
+)
+
+
+def _certify() -> FromPredictor[CertifyRequest, Certificate]:
+    from ..certify.report import certify
+
+    return certify
+
+
+CERTIFY = Question(
+    name="certify",
+    topic="Robustness",
+    description="Proved limits on each region's prediction under tampered counts, beside what PGD "
+    "reaches.",
+    request=CertifyRequest,
+    answer=Certificate,
+    path="/robustness/certify",
+    body=CertifyRequest,
+    job=PredictorJob("attack", _certify),
 )
 MODEL_CARD = Question(
     name="get_model_card",

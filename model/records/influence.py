@@ -14,6 +14,7 @@ from torch import Tensor
 from ..heads.fitting import training_regions
 from ..heads.solver import Basis, Ridge
 from ..predictor import Predictor
+from ..schemas.base import Progress, no_progress, reported
 from ..tensors import mapped
 
 _CELLS = 2**21
@@ -36,12 +37,21 @@ class _Head:
 class Influence:
     """Of one target's n records, `rows`, whose values are `y`."""
 
-    def __init__(self, predictor: Predictor, target: str, values: Tensor, seed: int) -> None:
+    def __init__(
+        self,
+        predictor: Predictor,
+        target: str,
+        values: Tensor,
+        seed: int,
+        progress: Progress = no_progress,
+    ) -> None:
         self._features, self._heads = predictor.description, predictor.weights.heads
         self._target, self._head = target, predictor.regions.targets[target].head
         self.rows = training_regions(values, seed)
         self.y, self.clean = values[self.rows], predictor.clean.of(target)
-        self._fitted = [self._fit(h) for h in range(len(self._heads.penalties[target]))]
+        self._fitted = [
+            self._fit(h) for h in reported(range(len(self._heads.penalties[target])), progress)
+        ]
 
     def moves(self, regions: Tensor, changed: Tensor) -> Tensor:
         """[V, m, n]: each region's move as each record alone takes each of its values [V, n]."""
@@ -50,7 +60,7 @@ class Influence:
             if not len(own := (self._head[regions] == h).nonzero()[:, 0]):
                 continue
             warp = mapped(itemgetter(h), self._heads.targets[self._target].warp)
-            step = warp.forward(changed) - warp.forward(self.y)
+            step = (warp.forward(changed) - warp.forward(self.y)) * (changed != self.y)
             gained = (warp.clamp(changed) - warp.clamp(self.y)) * head.learnt
             shift = (gained - head.to_total * step) / head.total_slope
             weights = head.basis(self._features, regions[own]) @ head.gain
