@@ -16,12 +16,16 @@ from eupas.model.analysis.land_use import land_use
 from eupas.model.analysis.scenario import simulate
 from eupas.model.attacks.push import push
 from eupas.model.attacks.report import report
+from eupas.model.certify.report import certify
 from eupas.model.data.city import TRIPS
 from eupas.model.devices import pick_device
 from eupas.model.predictor import Predictor
+from eupas.model.records.report import records_report
+from eupas.model.schemas.certificate import CertifyRequest
 from eupas.model.schemas.explanation import ExplanationRequest
 from eupas.model.schemas.land_use import LandUseRequest
 from eupas.model.schemas.prediction import Edit, PredictRequest
+from eupas.model.schemas.records import RecordsRequest
 from eupas.model.schemas.robustness import FgsmRequest, NoiseRequest, PgdRequest, PushRequest
 from eupas.model.settings import Device
 from eupas.model.storage.checkpoint import load_checkpoint
@@ -48,6 +52,8 @@ def main(
         "Noise report": partial(report, *model, NoiseRequest()),
         "FGSM report": partial(report, *model, FgsmRequest()),
         "PGD report": partial(report, *model, PgdRequest()),
+        "Records report": partial(records_report, *model, RecordsRequest()),
+        "Certificate": partial(certify, *model, CertifyRequest()),
     }
     print(f"{city.name}, {len(city):,} regions, {chosen}, {torch.get_num_threads()} threads")
     rows = {}

@@ -49,6 +49,8 @@ class Settings(BaseModel):
     mobility_only: bool = False
     """MVURE without its category tables."""
 
+    resist_phantoms: bool = True
+    """Thin flows and rare categories count for little, so that a few made-up records do too."""
     head: Literal["full", "counts", "embedding", "ridge"] = "full"
     """What the head sees. `ridge` is the papers': linear in the embedding and in the target."""
     defence: float = Field(0.035, ge=0, le=0.5)
@@ -67,6 +69,7 @@ _PAPER: dict[str, Any] = {
     "dimensions": 144,
     "edge_ramp": 1e-4,
     "summary_weight": 0.0,
+    "resist_phantoms": False,
     "head": "ridge",
     "defence": 0.0,
 }

@@ -50,6 +50,8 @@ _THIN = 3.0
 """Trips between a pair. Fewer count for little."""
 _LOG_THIN = 0.2
 """The same under a logarithm, which is steepest there, as a share of the median pair's trips."""
+_PHANTOM_PARTNERS = 300
+"""A region's trips have a direction only once they outweigh a stray one with so many others."""
 _RARE = 16.0
 """A category gets half its weight if its variance is this many times what one record adds."""
 _MOST_SHRUNK = 4.0
@@ -83,7 +85,9 @@ class FittedInputs:
 
 def fit_inputs(city: City, settings: Settings, device: torch.device) -> FittedInputs:
     counts, geography = Counts.of(city, device), city.geography
-    thin, flows = (_thin(city), _flows(city)) if city.has_trips else (0.0, {})
+    thin = _thin(city) if city.has_trips and settings.resist_phantoms else 0.0
+    flows = _flows(city, thin) if city.has_trips else {}
+    tables = tuple(_table(t, counts.values[t], settings.resist_phantoms) for t in city.tables)
     sampled = len(city) > settings.exact_regions
     slots = torch.randperm(len(city), generator=torch.Generator().manual_seed(0))
     regions = RegionState(
@@ -102,7 +106,7 @@ def fit_inputs(city: City, settings: Settings, device: torch.device) -> FittedIn
         candidates = {name: nearest_rows(x, size)[1].int() for name, x in profiles.items()}
         regions = replace(regions, candidates=candidates)
     inputs = Inputs.of(counts, regions, thin)
-    encoded = _encoded_measures(city, inputs, flows)
+    encoded = _encoded_measures(city, inputs, flows, tables)
     groups = {
         name: Group(m, Scaler.fit(m(inputs), isinstance(m, _MIXED_UNITS), bounded=True))
         for name, m in (encoded | _further_measures(city, inputs, flows)).items()
@@ -115,8 +119,9 @@ def fit_inputs(city: City, settings: Settings, device: torch.device) -> FittedIn
     return FittedInputs(counts, thin, groups, relations, regions, tuple(encoded))
 
 
-def _encoded_measures(city: City, inputs: Inputs, flows: dict[str, Flows]) -> dict[str, Measure]:
-    tables = tuple(_table(name, inputs.counts.values[name]) for name in city.tables)
+def _encoded_measures(
+    city: City, inputs: Inputs, flows: dict[str, Flows], tables: tuple[TableCounts, ...]
+) -> dict[str, Measure]:
     area = float(inputs.areas.mean()) if _areas_differ(city) else None
     measures: dict[str, Measure] = {}
     if area or _counted(city):
@@ -157,11 +162,11 @@ def _areas_differ(city: City) -> bool:
     return bool(city.geography and city.geography.areas.std() > 0.01 * city.geography.areas.mean())
 
 
-def _table(name: str, counts: Tensor) -> TableCounts:
+def _table(name: str, counts: Tensor, shrunk: bool) -> TableCounts:
     x = _ROOT(counts)
     variance, step = x.var(0), (_ROOT(counts + 1) - x).square().mean(0)
     weights = variance / (variance + (_RARE * step).minimum(_MOST_SHRUNK * variance.mean()) + 1e-12)
-    basis = None
+    weights, basis = weights if shrunk else torch.ones_like(weights), None
     if counts.shape[1] > TABLE_COMPONENTS:
         centred = (x - x.mean(0)) * weights
         basis = x.new_tensor(_basis(centred.numpy(force=True), TABLE_COMPONENTS))
@@ -175,9 +180,9 @@ def _thin(city: City) -> float:
     return float(min(_THIN, typical / 3))
 
 
-def _flows(city: City) -> dict[str, Flows]:
-    log = replace(_LOG, thin=_LOG_THIN * float(np.median(city.trips.data)))
-    least = 1 + _thin(city) / 30 * min(len(city), 300)
+def _flows(city: City, thin: float) -> dict[str, Flows]:
+    log = replace(_LOG, thin=_LOG_THIN * float(np.median(city.trips.data)) if thin else 0.0)
+    least = 1 + thin * min(len(city), _PHANTOM_PARTNERS) / 30
     flows = (
         Flows("log_flows", log, unit=False),
         Flows("root_flows", _ROOT, unit=False),

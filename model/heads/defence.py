@@ -9,6 +9,7 @@ from torch import Tensor
 
 from ..data.city import TRIPS
 from ..predictor import Predictor
+from ..settings import Settings
 
 _FULL_STEP_REGIONS = 150
 """A head with many more regions learns to read the errors' signs from a step of the full size
@@ -20,8 +21,9 @@ _PHANTOMS = 3
 class Tamperer:
     """Every head gets an attack of its own. A shared one would carry held-out values to it."""
 
-    def __init__(self, predictor: Predictor, epsilon: float) -> None:
-        self._predictor, self._epsilon = predictor, epsilon
+    def __init__(self, predictor: Predictor, settings: Settings) -> None:
+        self._predictor, self._epsilon = predictor, settings.defence
+        self._phantoms = _PHANTOMS * settings.resist_phantoms
         clean = predictor.counts
         self._graphs = predictor.graphs(clean)
         self._values = {name: x.detach().requires_grad_() for name, x in clean.values.items()}
@@ -41,7 +43,7 @@ class Tamperer:
         )
         moved = {}
         for (name, x), slope in zip(clean.values.items(), slopes, strict=True):
-            phantoms = 0 if name == TRIPS or clean.are_attributes(name) else _PHANTOMS
+            phantoms = 0 if name == TRIPS or clean.are_attributes(name) else self._phantoms
             moved[name] = (x + step * (x.abs() + phantoms) * slope.sign()).maximum(
                 clean.floor(name)
             )

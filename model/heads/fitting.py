@@ -104,7 +104,7 @@ class _Fitter:
         self.priors = like.new_tensor(list(priors.values()))
         shuffled = torch.randperm(n, generator=generator).to(like.device)
         attacked = settings.defence and predictor.counts.values and n <= settings.attacked_regions
-        self.tamper = Tamperer(predictor, settings.defence) if attacked else None
+        self.tamper = Tamperer(predictor, settings) if attacked else None
         size = n if n <= settings.exact_regions else settings.exact_regions // 2
         self.support = [x if size == n else x[shuffled[:size]] for x in self.inputs]
         self.gram = self._gram(self.inputs) if size == n else None

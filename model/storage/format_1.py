@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Array
+from ..limits import MAX_REGIONS
 from .store import Contents
 from .tree import Tree
 
@@ -51,6 +52,7 @@ def checkpoint(contents: Contents) -> Tree:
     return {
         **meta,
         "embeddings": arrays["embeddings"],
+        "settings": settings | {"resist_phantoms": False, "attacked_regions": MAX_REGIONS},
         "estimates": {name: _estimates(arrays, t) for t, name in enumerate(own["targets"])},
         "error_directions": {},
         "forecasts": {},

@@ -32,6 +32,11 @@ def trained(manhattan_dir):
     }
 
 
+@pytest.fixture(scope="module")
+def york():
+    return train(new_york(needs.shared("samples/nyc")), settings_for(), CPU)
+
+
 @pytest.mark.parametrize("name", GOALS)
 def test_served_predictions_and_intervals(trained, name):
     checkpoint = trained[name]
@@ -69,14 +74,26 @@ def test_the_defence_holds_under_a_long_attack(trained):
     assert tasks["checkin"].attacked.mae <= 235
 
 
+def test_phantom_records_are_resisted_and_no_gradient_is_masked(trained, york):
+    def attacked(checkpoint):
+        request = PgdRequest(tasks=["crime"], slack=1, steps=12, restarts=0)
+        crime = report(checkpoint, Predictor.restore(checkpoint, CPU), request).tasks["crime"]
+        assert not crime.gradients_misleading
+        return crime.clean.mae, crime.attacked.mae
+
+    clean, harmed = attacked(trained["manhattan"])
+    assert clean <= 51 and harmed <= 82
+    clean, harmed = attacked(york)
+    assert harmed - clean <= (134.7 - 34.8) / 2
+
+
 def test_the_approximations_for_large_cities_cost_under_three_percent(trained, manhattan):
     sampled = train(manhattan, settings_for(exact_regions=179), CPU).evaluation.targets
     for name, exact in trained["manhattan"].evaluation.targets.items():
         assert sampled[name].random_folds.model.mae < 1.03 * exact.random_folds.model.mae
 
 
-def test_totals_add_up_and_their_intervals_hold(trained):
-    york = train(new_york(needs.shared("samples/nyc")), settings_for(), CPU)
+def test_totals_add_up_and_their_intervals_hold(trained, york):
     totals = [
         predict(checkpoint, PredictRequest(target=target)).total
         for checkpoint in (*trained.values(), york)
