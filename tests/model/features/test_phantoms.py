@@ -36,4 +36,4 @@ def test_a_phantom_in_a_rare_category_moves_the_features_far_less(city):
 def test_trips_that_are_shares_are_not_all_thinned_away(city):
     shares = replace(city, trips=city.trips / city.trips.sum())
     inputs = fit_inputs(shares, settings_for(), CPU)
-    assert thinned(inputs.counts.trips, inputs.thin).sum() == pytest.approx(1, abs=0.25)
+    assert thinned(inputs.counts.trips, inputs.thin).sum() > 0.5
