@@ -1,5 +1,11 @@
-"""EUPAS: region embeddings, predictions and robustness reports for city analysts."""
+"""EUPAS: forecasts, predictions and robustness reports for each region of a city.
 
+city = eupas.build(regions=tracts, targets={"robbery": robberies})
+model = eupas.train(city)
+eupas.to_frame(model.forecast("robbery", horizon=3))
+"""
+
+import logging
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -7,33 +13,71 @@ if TYPE_CHECKING:
     from eupas.client.client import Client
     from eupas.client.frames import to_frame
     from eupas.client.http import ApiError
-    from eupas.model.errors import EupasError
+    from eupas.library.building import build
+    from eupas.library.city import City, fetch, generate, load_city
+    from eupas.library.model import Model, load
+    from eupas.library.plots import plot_attack, plot_backtest, plot_history
+    from eupas.library.training import train
+    from eupas.model.errors import ArgumentError, EupasError, NotFoundError
     from eupas.model.schemas.prediction import Edit
     from eupas.model.schemas.robustness import FgsmRequest, NoiseRequest, PgdRequest, PushRequest
 
 __all__ = [
     "ApiError",
+    "ArgumentError",
+    "City",
     "Client",
     "Edit",
     "EupasError",
     "FgsmRequest",
+    "Model",
     "NoiseRequest",
+    "NotFoundError",
     "PgdRequest",
     "PushRequest",
+    "build",
+    "fetch",
+    "generate",
+    "load",
+    "load_city",
+    "plot_attack",
+    "plot_backtest",
+    "plot_history",
     "to_frame",
+    "train",
 ]
 
 _MODULES = {
-    "ApiError": "eupas.client.http",
-    "Client": "eupas.client.client",
-    "Edit": "eupas.model.schemas.prediction",
-    "EupasError": "eupas.model.errors",
-    "to_frame": "eupas.client.frames",
+    "client.client": ("Client",),
+    "client.frames": ("to_frame",),
+    "client.http": ("ApiError",),
+    "library.building": ("build",),
+    "library.city": ("City", "fetch", "generate", "load_city"),
+    "library.model": ("Model", "load"),
+    "library.plots": ("plot_attack", "plot_backtest", "plot_history"),
+    "library.training": ("train",),
+    "model.errors": ("ArgumentError", "EupasError", "NotFoundError"),
+    "model.schemas.prediction": ("Edit",),
+    "model.schemas.robustness": ("FgsmRequest", "NoiseRequest", "PgdRequest", "PushRequest"),
 }
 
+# Or Python would print the warnings in a program that has set up no logging.
+logging.getLogger(__name__).addHandler(logging.NullHandler())
 
-def __getattr__(name: str) -> object:
-    """Names load on first use, since the command line imports this package and must start fast."""
-    if name not in __all__:
+
+def __dir__() -> list[str]:
+    return [*__all__, *(name for name in globals() if name.startswith("__"))]
+
+
+if not TYPE_CHECKING:  # A checker that saw it would accept any name.
+
+    def __getattr__(name: str) -> object:
+        """Names load on first use, since the command line imports this and must start fast."""
+        from eupas.library.imports import importing
+
+        for module, names in _MODULES.items():
+            if name in names:
+                with importing():
+                    globals()[name] = getattr(import_module(f"eupas.{module}"), name)
+                return globals()[name]
         raise AttributeError(f"module 'eupas' has no attribute {name!r}")
-    return getattr(import_module(_MODULES.get(name, "eupas.model.schemas.robustness")), name)

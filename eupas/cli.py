@@ -1,5 +1,6 @@
 """The `eupas` command."""
 
+import logging
 import os
 import sys
 
@@ -34,6 +35,7 @@ def main() -> None:
     # By default torch's idle threads spin for so long that two processes on the same cores, such
     # as a trainer and a server, each run over ten times slower. It is read as torch loads.
     os.environ.setdefault("GOMP_SPINCOUNT", "1000")
+    logging.getLogger("eupas").handlers.clear()  # Unlike the library, a command shows warnings.
     try:
         cli()
     except (EupasError, OSError) as error:

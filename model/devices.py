@@ -9,17 +9,19 @@ from .settings import Device
 
 log = logging.getLogger(__name__)
 
+_ON_CPU = '--device cpu, or device="cpu" in Python'
+
 
 def pick_device(name: Device) -> torch.device:
     if name == "cpu":
         return torch.device("cpu")
     if not torch.cuda.is_available():
         if name == "cuda":
-            raise EupasError(f"torch {torch.__version__} finds no CUDA device. Use --device cpu.")
+            raise EupasError(f"torch {torch.__version__} finds no CUDA device. Use {_ON_CPU}.")
         return torch.device("cpu")
     if fault := _cuda_fault():
         if name == "cuda":
-            raise EupasError(f"{fault} Or use --device cpu.")
+            raise EupasError(f"{fault} Or use {_ON_CPU}.")
         log.warning("Using the CPU. %s", fault)
         return torch.device("cpu")
     return torch.device("cuda")

@@ -12,6 +12,10 @@ class NotFoundError(EupasError):
     """A region, target, table or category that the city does not have."""
 
 
+class ArgumentError(EupasError, ValueError):
+    """An argument of the wrong type, or outside its range. The message starts with its name."""
+
+
 def suggest(name: str, choices: Iterable[str]) -> str:
     """A sentence that offers the choice closest to `name`, or else lists the first few."""
     known = {choice.casefold(): choice for choice in choices}

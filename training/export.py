@@ -8,42 +8,28 @@ import pyarrow.csv
 import pyarrow.parquet
 
 from eupas.model.analysis.clustering import cluster
-from eupas.model.arrays import Ints
 from eupas.model.data.city import City
 from eupas.model.forecast.answers import forecast_columns
 from eupas.model.forecast.trends import trend_table
+from eupas.model.schemas.base import Progress, no_progress
 from eupas.model.storage.checkpoint import Checkpoint
 
+from .export_columns import ESTIMATES, FORECAST, TRENDS
 from .writers import region_columns, writer_for
 
-_TREND_COLUMNS = {
-    "recent": "recent",
-    "before": "before",
-    "change": "change",
-    "change_low": "lower",
-    "change_high": "upper",
-    "trend": "trend",
-    "trend_relative": "relative_trend",
-    "hot_spot": "hot_spot",
-    "hot_spot_z": "hot_spot_z",
-}
-"""Each column's ending, and its field in the answer of `/trends`. None ends as another does, or
-a target named `crime_change` would take a column from `crime`."""
 
-
-def export(checkpoint: Checkpoint, path: Path, k: int | None, contiguous: bool) -> None:
+def export(checkpoint: Checkpoint, path: Path, k: int | None, contiguous: bool, progress: Progress = no_progress) -> None:
     """Write one row per region, in the format that the path's extension names."""
-    city, write = checkpoint.city, writer_for(path, checkpoint.city)
-    clusters = cluster(checkpoint.embeddings, city, k, contiguous)
-    write(_answers(checkpoint, clusters), np.arange(len(city)))
+    write = writer_for(path, checkpoint.city)
+    write(export_table(checkpoint, k, contiguous, progress), np.arange(len(checkpoint.city)))
 
 
-def _answers(checkpoint: Checkpoint, clusters: Ints) -> pa.Table:
+def export_table(checkpoint: Checkpoint, k: int | None, contiguous: bool, progress: Progress = no_progress) -> pa.Table:
     city = checkpoint.city
     columns = region_columns(city)
-    columns["cluster"] = clusters
+    columns["cluster"] = cluster(checkpoint.embeddings, city, k, contiguous, progress)
     for target, observed in city.targets.items():
-        for figure in ("prediction", "median", "lower", "upper", "extrapolated"):
+        for figure in ESTIMATES:
             columns[f"{target}_{figure}"] = getattr(checkpoint.of_target(target), figure)
         columns[f"{target}_observed"] = pa.array(observed, from_pandas=True)  # NaN becomes null.
         columns |= _forecast_columns(checkpoint, target) | _trend_columns(city, target)
@@ -52,15 +38,13 @@ def _answers(checkpoint: Checkpoint, clusters: Ints) -> pa.Table:
 
 
 def _forecast_columns(checkpoint: Checkpoint, target: str) -> dict[str, pa.Array]:
-    """For the next period. As with the trends, no name ends as another column's does."""
+    """For the next period."""
     if target not in checkpoint.forecasts:
         return {}
     found, _ = forecast_columns(checkpoint, target, range(len(checkpoint.city)), 1)
-    names = {"": "prediction", "_low": "lower", "_high": "upper", "_period": "period"}
     unknown = np.isnan(checkpoint.city.targets[target])
     return {
-        f"{target}_forecast{end}": pa.array(found[name], mask=unknown)
-        for end, name in names.items()
+        f"{target}_{end}": pa.array(found[name], mask=unknown) for end, name in FORECAST.items()
     }
 
 
@@ -68,7 +52,7 @@ def _trend_columns(city: City, target: str) -> dict[str, pa.Array]:
     if len(city.histories.get(target, ())) < 2:
         return {}
     found, columns = trend_table(city, target).regions, {}
-    for name, field in _TREND_COLUMNS.items():
+    for name, field in TRENDS.items():
         values = found[field]
         nulls = ~np.isfinite(values) if values.dtype == float else None
         columns[f"{target}_{name}"] = pa.array(values, mask=nulls)

@@ -45,10 +45,14 @@ class QuestionRoutes:
                 request, options = parse(question, in_path, scope["query_string"], call.body)
                 name, checkpoint = self._service.catalog.select(options.city)
                 if question.is_job(request):
-                    return await self._compute(checkpoint, question, request, options.wait)
-                if question.quick_if(checkpoint.city, request):
-                    return _read(name, checkpoint, question, request)
-                return await asyncio.to_thread(_read, name, checkpoint, question, request)
+                    reply = await self._compute(checkpoint, question, request, options.wait)
+                elif question.quick_if(checkpoint.city, request):
+                    reply = _read(name, checkpoint, question, request)
+                else:
+                    reply = await asyncio.to_thread(_read, name, checkpoint, question, request)
+                if (id_type := checkpoint.city.id_type) != "text":
+                    reply.headers = reply.headers | {b"x-id-type": id_type.encode()}
+                return reply
         return await self._otherwise(call)
 
     async def _compute(

@@ -2,17 +2,21 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from typing import Any, Self, cast
+from typing import TYPE_CHECKING, Any, Self, cast
 
 import httpx
 
 from eupas.app.schemas import Health, JobStatus, Readiness
 from eupas.app.settings import is_loopback
+from eupas.client.export import exported
 from eupas.client.http import Connection, path_segment
 from eupas.client.methods import OnJob, QuestionMethods
 from eupas.model.analysis.paging import P
 from eupas.model.questions.question import A, Question, R
 from eupas.model.schemas.cities import Cities, CitySummary
+
+if TYPE_CHECKING:
+    import geopandas
 
 
 class Client(QuestionMethods):
@@ -58,6 +62,12 @@ class Client(QuestionMethods):
 
     def ask(self, question: Question[R, A], request: R, on_job: OnJob | None = None) -> A:
         return self._service.ask(question, request, on_job)
+
+    def to_frame(
+        self, k: int | None = None, *, contiguous: bool = False, geometry: bool = True
+    ) -> "geopandas.GeoDataFrame":
+        """As `Model.to_frame`, from several requests."""
+        return exported(self, k, contiguous, geometry)
 
     def cities(self) -> list[CitySummary]:
         return self._service.get(Cities, "cities").cities

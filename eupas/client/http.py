@@ -10,10 +10,12 @@ import httpx
 from pydantic import BaseModel, ValidationError
 
 from eupas.app.schemas import JobStatus, Problem
+from eupas.client.ids import marked
 from eupas.client.methods import OnJob
 from eupas.model.analysis.paging import P, every_page
-from eupas.model.errors import EupasError
+from eupas.model.errors import ArgumentError, EupasError, NotFoundError
 from eupas.model.questions.question import A, Question, R
+from eupas.model.schemas.base import as_text
 
 POLL_SECONDS = 1
 RETRIES = 3
@@ -29,6 +31,20 @@ class ApiError(EupasError):
 
     def __str__(self) -> str:
         return self.problem.detail
+
+
+class ApiNotFoundError(ApiError, NotFoundError):
+    """So that one `except` serves a client and a model."""
+
+
+class ApiArgumentError(ApiError, ArgumentError):
+    """The same for a bad argument."""
+
+
+def _error(problem: Problem) -> ApiError:
+    if problem.status == httpx.codes.NOT_FOUND:
+        return ApiNotFoundError(problem)
+    return (ApiArgumentError if problem.errors else ApiError)(problem)
 
 
 @dataclass(frozen=True)
@@ -51,7 +67,7 @@ class Connection:
             if not (retries_left and pause.isdigit()):
                 break
             time.sleep(int(pause))
-        raise ApiError(_problem(response))
+        raise _error(_problem(response))
 
     def get(self, kind: type[A], path: str, **query: Any) -> A:
         return kind.model_validate_json(self.send("GET", path, **query).content)
@@ -64,7 +80,7 @@ class Connection:
             checkpoints.add(response.headers["X-Checkpoint"])
             if len(checkpoints) > 1:
                 raise EupasError("The model was retrained part way through the list. Ask again.")
-            return kind.model_validate_json(response.content)
+            return marked(kind.model_validate_json(response.content), _id_type(response))
 
         return every_page(page_at)
 
@@ -79,14 +95,15 @@ class Connection:
             query["wait"] = 0 if on_job else POLL_SECONDS
         response = self.send(question.method, path, body, **query)
         if response.status_code != httpx.codes.ACCEPTED:
-            return question.answer.model_validate_json(response.content)
+            return marked(question.answer.model_validate_json(response.content), _id_type(response))
         job = JobStatus.model_validate_json(response.content)
-        return question.answer.model_validate(self._result(job, start, on_job))
+        found = question.answer.model_validate(self._result(job, start, on_job))
+        return marked(found, _id_type(response))
 
     def _result(self, job: JobStatus, start: float, on_job: OnJob | None) -> BaseModel:
         while job.result is None:
             if job.error:
-                raise ApiError(job.error)
+                raise _error(job.error)
             if on_job:
                 on_job(job)
             if self.job_timeout is not None and time.monotonic() - start > self.job_timeout:
@@ -98,9 +115,13 @@ class Connection:
         return job.result
 
 
+def _id_type(response: httpx.Response) -> str:
+    return str(response.headers.get("X-Id-Type", "text"))
+
+
 def path_segment(name: object) -> str:
     # A bare "." or ".." would be read as a step in the path.
-    return quote(str(name), safe="").replace(".", "%2E")
+    return quote(str(as_text(name)), safe="").replace(".", "%2E")
 
 
 def _problem(response: httpx.Response) -> Problem:

@@ -3,14 +3,21 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from numbers import Real
+from typing import TypeVar, get_args
+
+from pydantic import BaseModel, ValidationError
 
 from eupas.app.schemas import JobStatus
+from eupas.client import summaries  # noqa: F401
 from eupas.model.analysis.paging import P, every_page
+from eupas.model.errors import ArgumentError
 from eupas.model.questions import registry
 from eupas.model.questions.question import A, Question, R
 from eupas.model.schemas.briefing import Briefing, BriefingRequest
+from eupas.model.schemas.arguments import InvalidFieldsError
 from eupas.model.schemas.cities import ModelCard
 from eupas.model.schemas.effects import Effects
+from eupas.model.schemas.evaluation import Evaluation
 from eupas.model.schemas.explanation import Explanation
 from eupas.model.schemas.forecasts import ForecastBody, Forecasts, RegionHistory
 from eupas.model.schemas.land_use import LandUse
@@ -30,6 +37,20 @@ from eupas.model.schemas.trends import Trends
 
 Id = str | int
 OnJob = Callable[[JobStatus], None]
+M = TypeVar("M", bound=BaseModel)
+
+
+def checked(kind: type[M], **fields: object) -> M:
+    try:
+        return kind.model_validate(fields)
+    except ValidationError as error:
+        raise InvalidFieldsError.of(error) from None
+
+
+def _check_request(request: object, *kinds: type) -> None:
+    if not isinstance(request, kinds):
+        names = " or ".join(f"eupas.{kind.__name__}" for kind in kinds)
+        raise ArgumentError(f"request: Give an {names}, and not {type(request).__name__}.")
 
 
 def _listed(region_ids: object) -> object:
@@ -37,6 +58,8 @@ def _listed(region_ids: object) -> object:
 
 
 class QuestionMethods(ABC):
+    """What `eupas.Model` and `eupas.Client` share."""
+
     @abstractmethod
     def ask(self, question: Question[R, A], request: R, on_job: OnJob | None = None) -> A:
         """The answer to any question of the list. `on_job` hears the progress of a job."""
@@ -45,9 +68,14 @@ class QuestionMethods(ABC):
         """The model's data, settings, accuracy beside its baselines, and limits."""
         return self._ask_with(registry.MODEL_CARD)
 
+    def evaluation(self) -> Evaluation:
+        """Held-out accuracy and backtests, beside plain methods."""
+        return self.model().evaluation
+
     def regions(self, search: str | None = None) -> list[Region]:
         """Every region, or those with `search` in their id or name."""
-        pages = self._pages(registry.REGIONS, q=search, limit=MAX_PAGE_SIZE)
+        text = None if search is None else str(search)
+        pages = self._pages(registry.REGIONS, q=text, limit=MAX_PAGE_SIZE)
         return [region for page in pages for region in page.regions]
 
     def region(self, region_id: Id) -> RegionDetail:
@@ -77,7 +105,7 @@ class QuestionMethods(ABC):
         scenario: Iterable[Edit | Mapping[str, object]] | None = None,
     ) -> Predictions:
         """Expected values, medians and 90% intervals, for all regions unless some are named."""
-        body = PredictBody.model_validate({"region_ids": _listed(region_ids), "scenario": scenario})
+        body = checked(PredictBody, region_ids=_listed(region_ids), scenario=scenario)
         return self._ask_with(registry.PREDICT, target=target, **dict(body))
 
     def outliers(self, target: str) -> Predictions:
@@ -103,7 +131,7 @@ class QuestionMethods(ABC):
     ) -> Forecasts:
         """Counts in the next `horizon` periods, for all regions unless some are named."""
         options = {"horizon": horizon, "last_only": last_only, "sums_only": sums_only}
-        body = ForecastBody.model_validate({"region_ids": _listed(region_ids), **options})
+        body = checked(ForecastBody, region_ids=_listed(region_ids), **options)
         return self._ask_with(registry.FORECAST, target=target, **dict(body))
 
     def history(self, target: str, region_id: Id) -> RegionHistory:
@@ -129,7 +157,7 @@ class QuestionMethods(ABC):
         options = {"horizon": horizon, "last_only": last_only}
         return self.ask(
             registry.BRIEFING,
-            BriefingRequest.model_validate({"targets": _listed(targets), **options}),
+            checked(BriefingRequest, targets=_listed(targets), **options),
         )
 
     def land_use(self, k: int | None = None, *, contiguous: bool = False) -> LandUse:
@@ -139,19 +167,21 @@ class QuestionMethods(ABC):
         self, request: ReportRequest | None = None, *, on_job: OnJob | None = None
     ) -> Report:
         """A report on FGSM, PGD (the default) or noise. `on_job` hears the job's progress."""
-        request = request or PgdRequest()
+        request = PgdRequest() if request is None else request
+        _check_request(request, *get_args(ReportRequest))
         question: Question[ReportRequest, Report] = registry.QUESTIONS[request.method]
         return self.ask(question, request, on_job)
 
     def push(self, request: PushRequest, *, on_job: OnJob | None = None) -> PushReport:
         """How far a region's predictions can be pushed by tampering with its own counts."""
+        _check_request(request, PushRequest)
         return self.ask(registry.PUSH, request, on_job)
 
     def _ask_with(self, question: Question[R, A], **fields: object) -> A:
         return self.ask(question, self._request(question, fields))
 
     def _request(self, question: Question[R, A], fields: Mapping[str, object]) -> R:
-        return question.request.model_validate(fields)
+        return checked(question.request, **fields)
 
     def _pages(self, question: Question[R, P], **fields: object) -> Iterator[P]:
         return every_page(lambda offset: self._ask_with(question, offset=offset, **fields))

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
+import eupas
 from eupas.commands.options import AsJson, Checkpoint, Device
 from eupas.commands.startup import lasting_imports
 
@@ -47,9 +48,6 @@ def attack(
 ) -> None:
     """Measure how far noisy or tampered counts can move the answers."""
     from eupas.commands import attack_io
-    from eupas.model.questions.question import answer
-    from eupas.model.storage.checkpoint import load_checkpoint
-    from eupas.reports.terminal import progress_bar
 
     question = attack_io.question_from(method, push)
     request = attack_io.request_from(
@@ -68,21 +66,16 @@ def attack(
     )
     if output:
         attack_io.check_output(output)
-    loaded = load_checkpoint(checkpoint)
-    request.check(loaded.city)
+    model = eupas.load(checkpoint, device=device)
+    request.check(model.checkpoint.city)
 
     # After the checks, so that a mistake is reported without the wait for torch.
     with lasting_imports():
-        from eupas.model.devices import pick_device
-        from eupas.model.predictor import Predictor
-
         question.preload()
 
-    predictor = Predictor.restore(loaded, pick_device(device))
-    with progress_bar(f"Testing {loaded.city.name}") as progress:
-        result = answer(question, request, loaded, predictor, progress)
+    result = model.ask(question, request)
     if output:
-        attack_io.write(result, loaded, output)
+        attack_io.write(result, model.checkpoint, output)
         typer.echo(f"Wrote {output}.", err=True)
     if as_json:
         typer.echo(result.model_dump_json(indent=2))

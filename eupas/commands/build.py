@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 
 import typer
 
+import eupas
 from eupas.model.errors import EupasError
 
 
@@ -91,21 +92,16 @@ def build(
 ) -> None:
     """Build a city from the files that a city.toml names, and report on every row."""
     from eupas.model.storage import store
-    from eupas.model.storage.city import save_city
-    from eupas.reports.terminal import progress_bar
-    from eupas.training.ingest.build import build_city
-    from eupas.training.ingest.config import load_spec
-    from eupas.training.ingest.report import Report
 
     store.check_destination(output, "city")
-    with progress_bar("Building") as progress:
-        city = build_city(load_spec(spec), progress)
+    city = eupas.build(spec)
     _release_freed_memory()
-    save_city(city, output)
+    city.save(output)
+    assert city.report
     if as_json:
-        typer.echo(json.dumps(city.report, indent=2))
+        typer.echo(json.dumps(city.report.as_json(), indent=2))
     else:
-        typer.echo("\n".join(Report.model_validate(city.report).lines()))
+        typer.echo("\n".join(city.report.lines()))
         typer.echo(f"Wrote {city.name} to {output}.")
 
 

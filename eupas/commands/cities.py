@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+import eupas
 from eupas.model.limits import MAX_REGIONS, MIN_REGIONS
 
 Output = Annotated[Path, typer.Option("--output", "-o", metavar="CITY", help="Folder to write.")]
@@ -22,12 +23,9 @@ def fetch(
     mirror: Mirror = None,
 ) -> None:
     """Download a benchmark city."""
-    from eupas.model.storage.city import save_city
-    from eupas.training.datasets.benchmarks import fetch_city
-
-    city = fetch_city(name, mirror)
-    save_city(city, output)
-    typer.echo(f"Wrote {city.name}, {len(city)} regions, to {output}.\nData: {city.credit}")
+    city = eupas.fetch(name, mirror)
+    city.save(output)
+    typer.echo(f"Wrote {city.name}, {len(city)} regions, to {output}.\nData: {city.data.credit}")
 
 
 def generate(
@@ -36,8 +34,5 @@ def generate(
     seed: Annotated[int, typer.Option(min=0)] = 0,
 ) -> None:
     """Make up a synthetic city of any size."""
-    from eupas.model.storage.city import save_city
-    from eupas.training.datasets.synthetic import generate_city
-
-    save_city(generate_city(regions, seed, history=True), output)
+    eupas.generate(regions, seed).save(output)
     typer.echo(f"Wrote a synthetic city of {regions} regions to {output}.")

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+import eupas
 from eupas.commands.options import Checkpoint
 
 
@@ -22,9 +23,6 @@ def export(
     ] = False,
 ) -> None:
     """Write each region's predictions, forecasts, trends, cluster and embedding."""
-    from eupas.model.storage.checkpoint import load_checkpoint
-    from eupas.training import export
-
-    loaded = load_checkpoint(checkpoint)
-    export.export(loaded, output, k, contiguous)
-    typer.echo(f"Wrote {len(loaded.city):,} regions of {loaded.city.name} to {output}.")
+    model = eupas.load(checkpoint)
+    model.export(output, k, contiguous=contiguous)
+    typer.echo(f"Wrote {len(model.city):,} regions of {model.city.name} to {output}.")

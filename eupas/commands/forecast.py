@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
+import eupas
 from eupas.commands.options import Checkpoint
-from eupas.model.errors import EupasError
 
 
 def forecast(
@@ -22,27 +22,14 @@ def forecast(
     ] = None,
 ) -> None:
     """Forecast each region's counts in the coming periods."""
-    from eupas.model.schemas.forecasts import ForecastRequest
-    from eupas.model.storage.checkpoint import load_checkpoint
+    from eupas.library.model import forecast_requests
     from eupas.reports.forecasts import print_forecasts
 
-    loaded = load_checkpoint(checkpoint)
-    # Where no target has a history, the first one's refusal says how to add it.
-    names = dict.fromkeys(targets or loaded.city.histories or loaded.city.targets)
-    if not names:
-        raise EupasError("This city has no target. Add one with `time` to city.toml.")
-    requests = [ForecastRequest(target=name, horizon=horizon) for name in names]
-    for request in requests:
-        request.check(loaded.city)
+    model = eupas.load(checkpoint)
+    requests = forecast_requests(model, targets, horizon)
     if output is None:
-        print_forecasts(loaded, requests, busiest=10)
+        print_forecasts(model.checkpoint, requests, busiest=10)
         return
-
-    from eupas.training.forecast_table import forecast_table
-    from eupas.training.writers import writer_for
-
-    write = writer_for(output, loaded.city)
-    table, regions = forecast_table(loaded, requests)
-    write(table, regions)
-    print_forecasts(loaded, requests, busiest=0)
-    typer.echo(f"Wrote {len(table):,} forecasts to {output}.")
+    rows = model.export_forecasts(output, targets, horizon)
+    print_forecasts(model.checkpoint, requests, busiest=0)
+    typer.echo(f"Wrote {rows:,} forecasts to {output}.")

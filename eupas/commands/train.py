@@ -1,11 +1,13 @@
 """`eupas train` and `eupas evaluate`."""
 
 import json
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+import eupas
 from eupas.commands.options import AsJson, Checkpoint, Device
 from eupas.commands.startup import lasting_imports
 
@@ -29,27 +31,21 @@ def train(
     """Learn the embeddings, a head for every target, and a forecaster for every history."""
     from eupas.model.settings import settings_for
     from eupas.model.storage import store
-    from eupas.model.storage.checkpoint import save_checkpoint
-    from eupas.model.storage.city import load_city
     from eupas.reports.evaluation import print_summary
-    from eupas.reports.terminal import progress_bar
 
     overrides = dict(change.partition("=")[::2] for change in changes or [])
     settings = settings_for(model, **{"seed": seed, "epochs": epochs, **overrides})
     store.check_destination(output, "checkpoint")
-    loaded = load_city(city)
+    loaded = eupas.load_city(city)
 
     # After the checks, so that a mistake is reported without the wait for torch.
     with lasting_imports():
-        from eupas.model.devices import pick_device
-        from eupas.training.fit import trainer
+        import_module("eupas.training.fit.trainer")
 
-    chosen = pick_device(device)
-    with progress_bar(f"Training {model} on {loaded.name} ({chosen})") as progress:
-        checkpoint = trainer.train(loaded, settings, chosen, progress)
-    digest = save_checkpoint(checkpoint, output)
-    print_summary(checkpoint)
-    typer.echo(f"Wrote checkpoint {digest} to {output}.")
+    trained = eupas.train(loaded, device=device, **settings.model_dump())
+    trained.save(output)
+    print_summary(trained.checkpoint)
+    typer.echo(f"Wrote checkpoint {trained.checkpoint.digest} to {output}.")
 
 
 def evaluate(
@@ -61,19 +57,18 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Show held-out accuracy and backtests beside plain methods, or compare two checkpoints."""
-    from eupas.model.storage.checkpoint import load_checkpoint
     from eupas.reports.evaluation import evaluation_json, print_evaluation
     from eupas.reports.retrain import print_comparison
     from eupas.training.evaluate.retrain import compare
 
-    first = load_checkpoint(checkpoint)
+    first = eupas.load(checkpoint).checkpoint
     if other is None:
         if as_json:
             typer.echo(json.dumps(evaluation_json(first), indent=2))
         else:
             print_evaluation(first)
         return
-    second = load_checkpoint(other)
+    second = eupas.load(other).checkpoint
     changes = compare(first, second)
     if as_json:
         both = {"first": evaluation_json(first), "second": evaluation_json(second)}

@@ -20,6 +20,7 @@ from ..data.neighbours import neighbour_matrix
 from ..errors import EupasError
 from ..schemas.base import Progress, no_progress, reported, stage
 from ..settings import MAX_CLUSTERS
+from ..threads import using_scikit_learn
 from .ward import ward
 
 _COMPONENTS = 24
@@ -48,7 +49,7 @@ def cluster(
     x = spatial_components(embeddings, near)
     sample = x if len(x) <= _SAMPLE else np.random.default_rng(0).choice(x, _SAMPLE, replace=False)
     # On so few points, k-means spends longer waking threads than working.
-    with _thread_pools().limit(limits=1, user_api="openmp"):
+    with _thread_pools().select(user_api="openmp").limit(limits=1):
         first = 0 if k else 0.5
         k = k or _clearest_k(sample, stage(progress, 0, first))
         rest = stage(progress, first, 1)
@@ -82,6 +83,7 @@ def _consensus(x: Array, k: int, progress: Progress) -> Ints:
     return np.asarray(cut_tree(linkage(runs, "average", "hamming"), k)[:, 0])
 
 
+@using_scikit_learn()
 def _k_means(x: Array, k: int, seed: int) -> Ints:
     with (
         warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
@@ -92,8 +94,10 @@ def _k_means(x: Array, k: int, seed: int) -> Ints:
 
 def _clearest_k(x: Array, progress: Progress) -> int:
     """The largest k whose mean silhouette is about the best: its peak is often flat."""
-    distances = pairwise_distances(x)
+    with using_scikit_learn():
+        distances = pairwise_distances(x)
 
+    @using_scikit_learn()
     def clarity(k: int) -> float:
         runs = (_k_means(x, k, seed) for seed in range(3))
         scores = (silhouette_score(distances, r, metric="precomputed") for r in runs if r.any())

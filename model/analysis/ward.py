@@ -10,6 +10,7 @@ from scipy.sparse.csgraph import connected_components
 from sklearn.metrics import pairwise_distances_argmin
 
 from ..arrays import Array, Ints
+from ..threads import using_scikit_learn
 from ..schemas.base import Progress
 
 _ONE_BY_ONE = 1_000
@@ -44,6 +45,7 @@ def _cheapest(i: Ints, j: Ints, cost: Array, most: int) -> Ints:
     return np.asarray(links[np.bincount(firsts // 2, minlength=most) == 2])
 
 
+@using_scikit_learn()
 def _links(x: Array, near: csr_array) -> Ints:
     """[2, E], each border once. A detached part is bridged to its likeness in the largest."""
     part = connected_components(near)[1]

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -21,6 +21,8 @@ ATTRIBUTES = "attributes"
 
 DIRECTIONS = ("departures", "arrivals")
 """The categories of the trips table, in the order of a pair's ends."""
+
+IdType = Literal["text", "integer", "float"]
 
 MIN_KNOWN = 10
 """Known values that a target needs: each of five folds must leave enough to fit a head on."""
@@ -103,6 +105,8 @@ class City:
     """[N] each, NaN where missing: numbers that describe a region and count nothing in it."""
     histories: Mapping[str, History] = field(default_factory=dict)
     """Of the targets that have one."""
+    id_type: IdType = "text"
+    """What the ids were in the frame that they came from, for answers to join back onto it."""
 
     def __post_init__(self) -> None:
         n = len(self.ids)

@@ -8,6 +8,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from ..data.city import City
 from ..limits import MAX_NAME_CHARACTERS
+from .arguments import Arguments
+from .summary import Summarised
 
 MAX_LISTED_REGIONS = 100_000
 
@@ -32,7 +34,7 @@ def reported(items: Sequence[T], progress: Progress) -> Iterator[T]:
         yield item
 
 
-def _as_text(value: object) -> object:
+def as_text(value: object) -> object:
     """NumPy's numbers count too, since ids often come from a data frame's column."""
     if isinstance(value, (str, bool)) or not isinstance(value, Real):
         return value
@@ -40,17 +42,17 @@ def _as_text(value: object) -> object:
 
 
 Name = Annotated[str, Field(max_length=MAX_NAME_CHARACTERS)]
-NameOrNumber = Annotated[Name, BeforeValidator(_as_text, json_schema_input_type=Name | float)]
+NameOrNumber = Annotated[Name, BeforeValidator(as_text, json_schema_input_type=Name | float)]
 RegionId = NameOrNumber
 RegionIds = Annotated[list[RegionId], Field(max_length=MAX_LISTED_REGIONS)]
 
 
-class Message(BaseModel):
+class Message(Summarised, BaseModel):
     model_config = ConfigDict(
         extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True
     )
 
 
-class Request(Message):
+class Request(Message, Arguments):
     def check(self, city: City) -> None:
         """Raise EupasError unless `city` has all that the request names. It takes no real work."""

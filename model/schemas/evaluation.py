@@ -3,9 +3,10 @@
 from pydantic import BaseModel, ConfigDict, Field
 
 from .backtest import Backtest
+from .summary import Summarised
 
 
-class _Record(BaseModel):
+class _Record(Summarised, BaseModel):
     model_config = ConfigDict(frozen=True)
 
 

@@ -7,6 +7,7 @@ from pydantic import ConfigDict, Field, model_validator
 
 from ..data.city import City
 from ..errors import EupasError, not_found, suggest
+from .arguments import Arguments
 from .base import Message, Name, NameOrNumber, RegionId, RegionIds, Request
 
 ASSOCIATION = (
@@ -15,7 +16,7 @@ ASSOCIATION = (
 )
 
 
-class Edit(Message):
+class Edit(Message, Arguments):
     """A change to one region's counts. `scale` applies before `add`, and counts stop at zero."""
 
     region_id: RegionId

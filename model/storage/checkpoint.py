@@ -14,7 +14,7 @@ from ..settings import Settings
 from . import store
 from .city import pack_city, unpack_city
 from .migrations import read_tree
-from .tree import Tree, split
+from .tree import Tree, join, split
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +45,20 @@ class Checkpoint:
 
 
 def save_checkpoint(checkpoint: Checkpoint, folder: Path) -> str:
+    return store.write(folder, "checkpoint", _pack(checkpoint))
+
+
+def load_checkpoint(folder: Path) -> Checkpoint:
+    return _unpack(*read_tree(folder, "checkpoint"))
+
+
+def as_stored(checkpoint: Checkpoint) -> Checkpoint:
+    """As it would be once saved and loaded, with that digest."""
+    contents, digest = store.round_trip(_pack(checkpoint))
+    return _unpack(join(contents), digest)
+
+
+def _pack(checkpoint: Checkpoint) -> store.Contents:
     tree = {
         "settings": checkpoint.settings.model_dump(),
         "evaluation": checkpoint.evaluation.model_dump(mode="json"),
@@ -55,11 +69,10 @@ def save_checkpoint(checkpoint: Checkpoint, folder: Path) -> str:
         "forecasts": {name: asdict(forecast) for name, forecast in checkpoint.forecasts.items()},
         "city": pack_city(checkpoint.city),
     }
-    return store.write(folder, "checkpoint", split(tree))
+    return split(tree)
 
 
-def load_checkpoint(folder: Path) -> Checkpoint:
-    tree, digest = read_tree(folder, "checkpoint")
+def _unpack(tree: Tree, digest: str) -> Checkpoint:
     city = unpack_city(tree["city"])
     columns = [Estimates(**tree["estimates"][name]) for name in city.targets]
     return Checkpoint(

@@ -39,6 +39,7 @@ def pack_city(city: City) -> Tree:
         "ids": city.ids,
         "names": city.names,
         "districts": city.districts,
+        **({} if city.id_type == "text" else {"id_type": city.id_type}),
     }
 
 
@@ -63,6 +64,7 @@ def unpack_city(tree: Tree) -> City:
         benchmark=tree["benchmark"],
         credit=tree["credit"],
         report=tree["report"],
+        id_type=tree.get("id_type", "text"),
     )
 
 

@@ -60,7 +60,7 @@ class _Manifest(_Header):
 
     @property
     def digest(self) -> str:
-        return _sha256((self.meta.sha256 + self.arrays.sha256).encode())[:16]
+        return _digest(self.meta.sha256, self.arrays.sha256)
 
 
 @dataclass(frozen=True)
@@ -110,6 +110,13 @@ def read(folder: Path, kind: Kind) -> tuple[Contents, str]:
         else:
             found = json.loads(meta), safetensors.numpy.load(arrays), manifest.format_version
             return Contents(*found), manifest.digest
+
+
+def round_trip(contents: Contents) -> tuple[Contents, str]:
+    """What `read` would give after `write`, with no folder."""
+    meta, arrays = _meta_bytes(contents), safetensors.numpy.save(_in_c_order(contents))
+    digest = _digest(_sha256(meta), _sha256(arrays))
+    return Contents(json.loads(meta), safetensors.numpy.load(arrays), contents.version), digest
 
 
 def state(folder: Path) -> dict[str, tuple[int, ...]]:
@@ -208,12 +215,10 @@ def _remove(path: Path) -> None:
 
 def _stage(staging: Path, kind: Kind, contents: Contents) -> _Manifest:
     meta, arrays = staging / "meta.json", staging / "arrays.safetensors"
-    meta.write_bytes(json.dumps(contents.meta, indent=1).encode())
+    meta.write_bytes(_meta_bytes(contents))
     try:
         # Straight to disk, since the file's bytes would be one more copy of every array.
-        safetensors.numpy.save_file(
-            {key: np.asarray(array, order="C") for key, array in contents.arrays.items()}, arrays
-        )
+        safetensors.numpy.save_file(_in_c_order(contents), arrays)
     except safetensors.SafetensorError as error:
         raise OSError(str(error)) from None
     arrays.chmod(meta.stat().st_mode)  # The library writes a file that only its owner can read.
@@ -225,6 +230,18 @@ def _stage(staging: Path, kind: Kind, contents: Contents) -> _Manifest:
     )
     (staging / MANIFEST).write_bytes(manifest.model_dump_json(indent=1).encode())
     return manifest
+
+
+def _meta_bytes(contents: Contents) -> bytes:
+    return json.dumps(contents.meta, indent=1).encode()
+
+
+def _in_c_order(contents: Contents) -> dict[str, Array]:
+    return {key: np.asarray(array, order="C") for key, array in contents.arrays.items()}
+
+
+def _digest(meta: str, arrays: str) -> str:
+    return _sha256((meta + arrays).encode())[:16]
 
 
 def _name_by_content(path: Path) -> _File:

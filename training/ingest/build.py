@@ -33,15 +33,17 @@ from .spec import DISTRICTS, CitySpec, Condition
 from .tally import Tally
 
 
-def build_city(spec: CitySpec, progress: Progress = lambda share: None) -> City:
-    """Read the source of every section. The report is in `City.report`."""
+def build_city(
+    spec: CitySpec, progress: Progress = lambda share: None, regions: Regions | None = None
+) -> City:
+    """Read the source of every section, and the regions unless given. See also `City.report`."""
     for name, section in spec.inputs.items():
         with in_section(name):
             for part in filter(None, (section, section.zones)):
                 part.source.sizes()  # Refuses a missing source before anything is read.
     leaks.check_columns(spec)
     with in_section("regions"):
-        regions = read_regions(spec.regions)
+        regions = regions or read_regions(spec.regions)
         if len(regions) < MIN_REGIONS:
             raise EupasError(
                 f"A city needs at least {MIN_REGIONS} regions, and this has {len(regions)}. "

@@ -5,6 +5,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from eupas.model.schemas.summary import Summarised
+
 
 class Repeated(BaseModel, frozen=True):
     value: str
@@ -25,7 +27,7 @@ class InputReport(BaseModel, frozen=True):
     notes: list[str]
 
 
-class Report(BaseModel, frozen=True):
+class Report(Summarised, BaseModel, frozen=True):
     regions: int
     inputs: dict[str, InputReport]
     merged: list[str]
@@ -37,8 +39,7 @@ class Report(BaseModel, frozen=True):
     def as_json(self) -> dict[str, Any]:
         return self.model_dump(exclude_none=True)
 
-    def lines(self) -> Iterator[str]:
-        yield f"{self.regions:,} regions"
+    def about_regions(self) -> Iterator[str]:
         for label, ids in (
             ("merged from several rows", self.merged),
             ("repaired", self.repaired),
@@ -46,8 +47,12 @@ class Report(BaseModel, frozen=True):
             ("empty (no trips or places)", self.empty),
         ):
             if ids:
-                yield f"  {len(ids):,} {label}: {listed(ids)}"
-        yield from (f"  {note}" for note in self.notes)
+                yield f"{len(ids):,} {label}: {listed(ids)}"
+        yield from self.notes
+
+    def lines(self) -> Iterator[str]:
+        yield f"{self.regions:,} regions"
+        yield from (f"  {note}" for note in self.about_regions())
         if not self.inputs:
             return
         width = max(map(len, self.inputs))
@@ -59,6 +64,9 @@ class Report(BaseModel, frozen=True):
         for name, entry in self.inputs.items():
             yield name.ljust(width) + "".join(f"{getattr(entry, p) or 0:>13,}" for p in parts)
         yield ""
+        yield from self.about_inputs()
+
+    def about_inputs(self) -> Iterator[str]:
         for name, entry in self.inputs.items():
             if entry.unmatched:
                 ids = [f"{id_.value!r} ({id_.rows:,})" for id_ in entry.unmatched]

@@ -32,7 +32,7 @@ from .sources.source import Source
 from .spatial.crs import proj_offline
 
 DISTRICTS = "districts"
-_NAMED_SECTIONS = ("tables", "attributes", "targets")
+NAMED_SECTIONS = ("tables", "attributes", "targets")
 
 
 def _known_crs(text: str) -> str:
@@ -352,7 +352,7 @@ class CitySpec(_Section):
     def with_where(self, name: str, where: dict[str, Condition]) -> Self:
         """A copy in which one input has another filter."""
         section = self.inputs[name].model_copy(update={"where": where})
-        for kind in _NAMED_SECTIONS:
+        for kind in NAMED_SECTIONS:
             if name in (sections := getattr(self, kind)):
                 return self.model_copy(update={kind: {**sections, name: section}})
         return self.model_copy(update={name: section})
@@ -374,7 +374,7 @@ def explain(error: ValidationError) -> str:
         message = "Write a date like 2023-01-31, or a number."
     elif fault["type"] == "model_type" and where[-1:] == ["zones"]:
         message = 'Write it like { path = "tracts.geojson", id = "GEOID" }.'
-    elif fault["type"] == "model_type" and len(where) == 2 and where[0] in _NAMED_SECTIONS:
+    elif fault["type"] == "model_type" and len(where) == 2 and where[0] in NAMED_SECTIONS:
         where.pop()
         message = f"Each needs a section with its own name, like [{where[0]}.NAME]."
     return f"[{'.'.join(where)}] {message}" if where else message

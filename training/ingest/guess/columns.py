@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from eupas.model.arrays import Floats
+from eupas.model.arrays import Array, Floats
 
 from ..parsing.dates import readings
 from ..parsing.text import bare, natural_order
@@ -101,8 +101,8 @@ def latest_first(column: Column) -> list[str]:
     written = sorted(
         column.values, key=lambda text: (re.findall(r"\d{4}", text), natural_order(text))
     )
-    days = _days(pa.array(written)) if is_date(column) else np.zeros(len(written))
-    return [written[i] for i in np.argsort(np.nan_to_num(days), kind="stable")[::-1]]
+    found = days(pa.array(written)) if is_date(column) else np.zeros(len(written))
+    return [written[i] for i in np.argsort(np.nan_to_num(found), kind="stable")[::-1]]
 
 
 def where_key(column: Column) -> str:
@@ -113,9 +113,15 @@ def is_date(column: Column) -> bool:
     written = re.match(r"\d{4}-\d\d-\d\d|\d\d?/\d\d?/\d{4}", next(iter(column.values)))
     if not (written or column.says(_WHEN)):
         return False
-    return bool(np.mean(~np.isnan(_days(pa.array(list(column.values)[:50])))) > 0.8)
+    return bool(np.mean(~np.isnan(days(pa.array(list(column.values)[:50])))) > 0.8)
 
 
-def _days(cells: pa.Array) -> Floats:
+def dates(ordinals: Floats) -> Array:
+    """The known ones, as `datetime64` days."""
+    known = ordinals[~np.isnan(ordinals)].astype(np.int64)
+    return np.asarray(np.datetime64("0000-12-31") + known)
+
+
+def days(cells: pa.Array) -> Floats:
     """By any reading."""
     return np.asarray(np.fmax.reduce(list(readings(cells).values())))

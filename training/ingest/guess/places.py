@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
+import pyarrow as pa
 import shapely
 
 from eupas.model.arrays import Floats, Ints
@@ -100,7 +101,7 @@ def close_options(ranked: list[Candidate]) -> list[Option]:
 def _by_point(sample: Sample, regions: Regions) -> Iterator[Candidate]:
     def tried(place: Place, column: Column, weight: float = 1) -> Candidate:
         found = Placer(place, regions, sample.cells)(sample.rows).regions
-        return Candidate(place, regions, found, _end(column), weight)
+        return Candidate(place, regions, found, end_named(column.name), weight)
 
     def projected(place: Place, column: Column, x: Floats, y: Floats) -> Iterator[Candidate]:
         for rank, crs in enumerate(fitting_crs(x, y, regions.locator)):
@@ -143,7 +144,7 @@ def _by_point(sample: Sample, regions: Regions) -> Iterator[Candidate]:
 def _by_id(
     column: Column, sample: Sample, regions: Regions, id_column: str, points: list[Candidate]
 ) -> Candidate | None:
-    place, end = Place(id=column.name), _end(column)
+    place, end = Place(id=column.name), end_named(column.name)
     try:
         found = Placer(place, regions, sample.cells)(sample.rows).regions
     except EupasError:  # Its cells could name the regions in two ways.
@@ -175,6 +176,6 @@ def _holds_points(column: Column) -> bool:
     return not (shapely.is_missing(parse_shapes(first)) & np.isnan(parse_pairs(first)[0])).all()
 
 
-def _end(column: Column) -> End | None:
-    ends = [end for end, pattern in _ENDS.items() if column.says(pattern)]
+def end_named(name: str) -> End | None:
+    ends = [end for end, pattern in _ENDS.items() if Column(name, pa.nulls(0)).says(pattern)]
     return ends[0] if len(ends) == 1 else None

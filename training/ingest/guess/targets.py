@@ -20,7 +20,6 @@ from .sample import Column, Sample
 from .section import Option, Section, Value
 
 _REPORTED = r"report\w*|rpt\w*|updat\w*|modif\w*|clos\w*|clear\w*|enter\w*|load\w*|end|to|birth"
-_EPOCH = np.datetime64("0000-12-31")
 
 
 def write_target(
@@ -31,7 +30,7 @@ def write_target(
     numeric = columns.values(others, name) if by_area else []
     keys = long_keys(sample, ranked[:1], others) if numeric and repeats(sample, ranked[:1]) else []
     if figures := [column for column in numeric if column not in keys]:
-        if not repeats(sample, ranked[:1]) and not _are_events(others):
+        if not repeats(sample, ranked[:1]) and not are_events(others):
             _write_value(section, figures)
             return
         series = any(columns.is_date(key) for key in keys) or (period and keys)
@@ -61,14 +60,14 @@ def _names(keys: list[Column]) -> str:
 
 def _write_rows(section: Section, others: list[Column], figures: list[Column]) -> None:
     section.lines.append("# Each row is an event, and the target is their number in each region.")
-    if figures and not columns.counts(others) and not _are_events(others):
+    if figures and not columns.counts(others) and not are_events(others):
         section.doubt(f"Regions repeat, so rows are counted. Is {figures[0].name!r} the target?")
         section.offer("value", figures[0].name, "if `where` leaves one row per region")
         section.offer("count", figures[0].name, "to add it up")
     write_count(section, others)
 
 
-def _are_events(others: list[Column]) -> bool:
+def are_events(others: list[Column]) -> bool:
     """Figures are dated by a few periods, and events by many days."""
     daily = any(columns.is_date(c) and len(c.values) > min(60, len(c.cells) / 2) for c in others)
     numbered = event_id_columns([column.name for column in others])
@@ -92,7 +91,7 @@ def _write_time(
     section: Section, sample: Sample, others: list[Column], period: Period | None
 ) -> None:
     dated = list(filter(columns.is_period if period == "year" else columns.is_date, others))
-    dated.sort(key=lambda c: (c.says(_REPORTED), not c.says(r"occ\w*"), columns.is_coarse(c)))
+    dated = likeliest_times(dated)
     if not dated:
         if period:
             section.choose("time", [], "no column holds dates, so the target has no history.")
@@ -113,10 +112,16 @@ def _write_time(
         section.offer("time", name, "for a history, if the dates cover whole periods")
 
 
+def likeliest_times(dated: list[Column]) -> list[Column]:
+    """When an event occurred comes before when it was reported."""
+    return sorted(
+        dated, key=lambda c: (c.says(_REPORTED), not c.says(r"occ\w*"), columns.is_coarse(c))
+    )
+
+
 def _spans_periods(ordinals: Floats) -> bool:
     """Whether a history by month, which is the default, could be built."""
-    known = ordinals[~np.isnan(ordinals)].astype(np.int64)
-    days, events = np.unique(_EPOCH + known, return_counts=True)
+    days, events = np.unique(columns.dates(ordinals), return_counts=True)
     try:
         return len(days) > 2 and len(find_span(days, events, "month", None, None)) > 1
     except EupasError:
@@ -140,13 +145,21 @@ def _offer_distinct(
 
 def _write_kinds(section: Section, others: list[Column], name: str) -> None:
     """A target named like one of a column's values is taken to mean that value alone."""
-    kinds = [
-        c for c in others if not (c.numeric or columns.is_date(c)) and 1 < len(c.values) <= 200
-    ]
-    for column in kinds:
-        for text in [t for t in column.values if bare(t) == bare(name) and not is_total(t)][:1]:
-            caveat = f"Kept only the rows with {text!r}, since the target has that name."
-            section.choose(columns.where_key(column), [Option(text, caveat=caveat)])
-            return
-    for option in columns.labels(kinds, columns.CATEGORY)[:1]:
+    for column, text in kinds_named(others, name):
+        caveat = f"Kept only the rows with {text!r}, since the target has that name."
+        section.choose(columns.where_key(column), [Option(text, caveat=caveat)])
+        return
+    for option in columns.labels(_kinds(others), columns.CATEGORY)[:1]:
         section.offer("split", option.value, f"for a target of each of {option.comment}")
+
+
+def kinds_named(others: list[Column], name: str) -> list[tuple[Column, str]]:
+    """Where a target's name is one of the values of a column."""
+    found = ((column, text) for column in _kinds(others) for text in column.values)
+    return [
+        (column, text) for column, text in found if bare(text) == bare(name) and not is_total(text)
+    ]
+
+
+def _kinds(others: list[Column]) -> list[Column]:
+    return [c for c in others if not (c.numeric or columns.is_date(c)) and 1 < len(c.values) <= 200]

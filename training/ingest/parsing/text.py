@@ -106,7 +106,8 @@ def is_text(column: pa.Array) -> bool:
 
 def distinct(column: pa.Array) -> tuple[list[str], Ints]:
     """A column's values as clean text, and each row's position among them."""
-    if pa.types.is_nested(column.type) or pa.types.is_null(column.type):
+    nested = pa.types.is_nested(column.type) or isinstance(column, pa.ExtensionArray)
+    if nested or pa.types.is_null(column.type):
         column = pa.array(texts(column), pa.string())
     encoded = pc.dictionary_encode(column, null_encoding="encode")
     return texts(encoded.dictionary), np.asarray(encoded.indices, dtype=np.int64)

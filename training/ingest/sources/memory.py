@@ -33,11 +33,11 @@ class TableSource:
             table.num_rows,
             lambda columns: table.to_batches(BATCH_ROWS),
         )
-        yield _OpenTable(renamed(sheet, options.rename))
+        yield OpenSheet(renamed(sheet, options.rename))
 
 
 @dataclass(frozen=True)
-class _OpenTable:
+class OpenSheet:
     sheet: Sheet
 
     def select(

@@ -10,6 +10,7 @@ from shapely.affinity import translate
 
 from eupas.model.arrays import Array, Floats
 
+from ..parsing.held_shapes import HeldShapes
 from ..parsing.numbers import parse_numbers
 from ..parsing.text import is_text
 from ..readers.gdal import linear
@@ -30,6 +31,8 @@ def are_degrees(lon: Floats, lat: Floats) -> Array:
 
 def parse_shapes(column: pa.Array, open_rings: Literal["fix", "ignore"] = "fix") -> Array:
     """WKB, or text that is WKT, hexadecimal WKB or GeoJSON. None where a cell is none of them."""
+    if isinstance(column.type, HeldShapes):
+        return column.type.shapes_of(column)
     shapes = np.full(len(column), None)
     if pa.types.is_binary(column.type) or pa.types.is_large_binary(column.type):
         return _from_wkb(np.asarray(column), open_rings)

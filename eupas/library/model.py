@@ -1,0 +1,174 @@
+"""A trained model that answers in this process, and `eupas.load`."""
+
+import threading
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from eupas.app.schemas import JobStatus
+from eupas.client.extras import optional
+from eupas.client.frames import with_geometry
+from eupas.client.ids import labels, marked
+from eupas.client.methods import OnJob, QuestionMethods, checked
+from eupas.library.arguments import PathLike, as_path, check_device
+from eupas.library.city import City
+from eupas.library.computing import with_gradients
+from eupas.library.imports import importing
+from eupas.library.progress import Advance, Progress, check_progress, showing
+from eupas.model.errors import EupasError
+from eupas.model.questions import registry
+from eupas.model.questions.question import A, Question, R, answer
+from eupas.model.schemas.forecasts import ForecastRequest
+from eupas.model.schemas.land_use import LandUseRequest
+from eupas.model.schemas.summary import Summarised, Summary, summary_of
+from eupas.model.settings import Device
+from eupas.model.storage.checkpoint import Checkpoint, load_checkpoint, save_checkpoint
+
+if TYPE_CHECKING:
+    import geopandas
+
+    from eupas.model.predictor import Predictor
+
+_KEPT: set[Question[Any, Any]] = {registry.EFFECTS, registry.MODEL_CARD}
+"""Their answers hold lists that the checkpoint keeps, and a caller may sort or change them."""
+_QUICK_SECONDS = 0.5
+
+
+class Model(QuestionMethods, Summarised):
+    """From `eupas.train` or `eupas.load`. It has the methods and answers of `eupas.Client`.
+
+    Several threads may use it at once. Scenarios, explanations and attacks load torch, and run on
+    `device`. Set `progress` to False to hide their bars.
+    """
+
+    def __init__(
+        self, checkpoint: Checkpoint, *, device: Device = "auto", progress: Progress = True
+    ) -> None:
+        check_device(device)
+        check_progress(progress)
+        self.checkpoint, self.progress, self._device = checkpoint, progress, device
+        self._restored: Predictor | None = None
+        self._restoring = threading.Lock()
+
+    @property
+    def city(self) -> City:
+        return City(self.checkpoint.city)
+
+    def ask(self, question: Question[R, A], request: R, on_job: OnJob | None = None) -> A:
+        if question.is_job(request):
+            found = self._compute(question, request, on_job)
+        else:
+            found = answer(question, request, self.checkpoint)
+        if question in _KEPT:
+            found = question.answer.model_validate_json(found.model_dump_json())
+        return marked(found, self.checkpoint.city.id_type)
+
+    def to_frame(
+        self, k: int | None = None, *, contiguous: bool = False, geometry: bool = True
+    ) -> "geopandas.GeoDataFrame":
+        """What `eupas export` writes: predictions, forecasts, trends, cluster and embedding.
+
+        The index is the regions' id. `k` and `contiguous` are those of `land_use`. Without
+        `geometry`, or in a city with no polygons, it is a plain DataFrame.
+        """
+        city, clusters = self.checkpoint.city, checked(LandUseRequest, k=k, contiguous=contiguous)
+        with importing():
+            pd = optional("pandas", "Data frames")
+            from eupas.training.export import export_table
+        with self._showing("clusters") as advance:
+            table = export_table(self.checkpoint, clusters.k, clusters.contiguous, advance)
+        frame = table.drop_columns("region_id").to_pandas(date_as_object=False)
+        # Counts are stored unsigned, and the difference of two would wrap around.
+        frame = frame.astype(
+            {name: float for name, kind in frame.dtypes.items() if kind.kind == "u"}
+        )
+        frame.index = pd.Index(labels(city.ids, city.id_type), name="region_id")
+        return with_geometry(frame, city.geography.shapes) if geometry and city.geography else frame
+
+    def save(self, folder: PathLike) -> None:
+        """Write the checkpoint that `eupas.load`, `eupas serve` and the other commands take."""
+        save_checkpoint(self.checkpoint, as_path("folder", folder))
+
+    def export(self, path: PathLike, k: int | None = None, *, contiguous: bool = False) -> None:
+        """Write the table of `to_frame` as .csv, .parquet, .geojson or .gpkg."""
+        with importing():
+            from eupas.training.export import export
+        clusters = checked(LandUseRequest, k=k, contiguous=contiguous)
+        with self._showing("clusters") as advance:
+            export(self.checkpoint, as_path("path", path), clusters.k, clusters.contiguous, advance)
+
+    def export_forecasts(
+        self, path: PathLike, targets: str | Iterable[str] | None = None, horizon: int = 1
+    ) -> int:
+        """Write a row for each target, region and period, and return their number."""
+        requests = forecast_requests(self, targets, horizon)
+        with importing():
+            from eupas.training.forecast_table import forecast_table
+            from eupas.training.writers import writer_for
+        write = writer_for(as_path("path", path), self.checkpoint.city)
+        table, regions = forecast_table(self.checkpoint, requests)
+        write(table, regions)
+        return len(table)
+
+    def __repr__(self) -> str:
+        city, digest = self.checkpoint.city, self.checkpoint.digest
+        return f"<eupas.Model of {city.name!r}: {len(city):,} regions, checkpoint {digest}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        shown = self.progress is True
+        return partial(Model, device=self._device, progress=shown), (self.checkpoint,)
+
+    def _compute(self, question: Question[R, A], request: R, on_job: OnJob | None) -> A:
+        # First, so that a mistake is reported without the wait for torch.
+        request.check(self.checkpoint.city)
+        with importing():
+            question.preload()
+        with self._showing(question.job.kind if question.job else "") as advance:
+            report = advance if on_job is None else partial(self._report, advance, on_job)
+            if not question.needs_predictor(request):
+                return answer(question, request, self.checkpoint, None, report)
+            with with_gradients():
+                return answer(question, request, self.checkpoint, self._predictor(), report)
+
+    def _showing(self, work: str) -> AbstractContextManager[Advance]:
+        return showing(self.progress, f"{self.checkpoint.city.name}: {work}", _QUICK_SECONDS)
+
+    def _report(self, advance: Advance, on_job: OnJob, fraction: float) -> None:
+        advance(fraction)
+        digest, done = self.checkpoint.digest, min(fraction, 1)
+        on_job(JobStatus(id="local", checkpoint=digest, status="running", progress=done))
+
+    def _predictor(self) -> "Predictor":
+        with self._restoring:
+            if self._restored is None:
+                with importing():
+                    from eupas.model.devices import pick_device
+                    from eupas.model.predictor import Predictor
+                self._restored = Predictor.restore(self.checkpoint, pick_device(self._device))
+            return self._restored
+
+
+def load(folder: PathLike, *, device: Device = "auto", progress: Progress = True) -> Model:
+    """Open a checkpoint from `Model.save` or `eupas train`. For a city, use `load_city`."""
+    return Model(load_checkpoint(as_path("folder", folder)), device=device, progress=progress)
+
+
+def forecast_requests(
+    model: Model, targets: str | Iterable[str] | None, horizon: int
+) -> list[ForecastRequest]:
+    """By default, for each target with a history."""
+    city = model.checkpoint.city
+    given = [targets] if isinstance(targets, str) else [] if targets is None else list(targets)
+    # Where no target has a history, the first one's refusal says how to add it.
+    if not (names := dict.fromkeys(given or city.histories or city.targets)):
+        raise EupasError("This city has no target. Add one with `time` to city.toml.")
+    requests = [ForecastRequest(target=name, horizon=horizon) for name in names]
+    for request in requests:
+        request.check(city)
+    return requests
+
+
+@summary_of.register
+def _model(model: Model) -> Summary | None:
+    return summary_of(model.model())
