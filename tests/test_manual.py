@@ -18,8 +18,8 @@ from tests import needs
 from tests.servers import finished, serve
 
 PAGES = [needs.ROOT / "README.md", *sorted(needs.ROOT.glob("docs/*.md"))]
-OWN_CITY = {"tutorial.md"}
-"""Pages about a city of their own, which the tests of `eupas build` follow."""
+OWN_CITY = {"library.md", "tutorial.md"}
+"""Pages about a city of their own, which the tests of the library and of `eupas build` follow."""
 
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 ADDRESS = re.compile(r"(http://)?(localhost|127\.0\.0\.1):8000")
@@ -41,6 +41,8 @@ def test_examples(page, server, checkpoint_dir, tmp_path, monkeypatch):
     for language, code in BLOCK.findall(page.read_text("utf-8")):
         code = ADDRESS.sub(server.url, code).replace("Client()", f"Client({server.url!r})")
         if language == "python":
+            if "crimes.csv.gz" in code:
+                link_st_louis(tmp_path)
             assert code.count("Client(") == len(re.findall(f"Client\\(.{server.url}", code))
             exec(compile(code, page.name, "exec"), variables)
         elif language == "json" and '"scenario"' in code:
@@ -48,6 +50,12 @@ def test_examples(page, server, checkpoint_dir, tmp_path, monkeypatch):
         elif language in ("sh", "bash"):
             for line in code.replace("\\\n", " ").splitlines():
                 run(shlex.split(line, comments=True), server, checkpoint_dir)
+
+
+def link_st_louis(folder):
+    for path in needs.shared("history/st-louis").iterdir():
+        if not (folder / path.name).exists():
+            (folder / path.name).symlink_to(path)
 
 
 def run(words, server, checkpoint_dir):

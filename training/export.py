@@ -18,13 +18,21 @@ from .export_columns import ESTIMATES, FORECAST, TRENDS
 from .writers import region_columns, writer_for
 
 
-def export(checkpoint: Checkpoint, path: Path, k: int | None, contiguous: bool, progress: Progress = no_progress) -> None:
+def export(
+    checkpoint: Checkpoint,
+    path: Path,
+    k: int | None,
+    contiguous: bool,
+    progress: Progress = no_progress,
+) -> None:
     """Write one row per region, in the format that the path's extension names."""
     write = writer_for(path, checkpoint.city)
     write(export_table(checkpoint, k, contiguous, progress), np.arange(len(checkpoint.city)))
 
 
-def export_table(checkpoint: Checkpoint, k: int | None, contiguous: bool, progress: Progress = no_progress) -> pa.Table:
+def export_table(
+    checkpoint: Checkpoint, k: int | None, contiguous: bool, progress: Progress = no_progress
+) -> pa.Table:
     city = checkpoint.city
     columns = region_columns(city)
     columns["cluster"] = cluster(checkpoint.embeddings, city, k, contiguous, progress)

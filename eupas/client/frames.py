@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from eupas.client.extras import optional
 from eupas.client.ids import labels
 from eupas.client.tables import Rows, main_list, rows_of
+from eupas.model.data.city import City
 from eupas.model.schemas.regions import FeatureCollection
 
 if TYPE_CHECKING:
@@ -54,6 +55,12 @@ def _with_shapes(answer: FeatureCollection) -> Any:
 
     shapes = [feature.geometry and shape(feature.geometry) for feature in answer.features]
     return with_geometry(to_frame([feature.properties for feature in answer.features]), shapes)
+
+
+def by_region(frame: Any, city: City, geometry: bool) -> Any:
+    """Gives a row for each of the city's regions its id, and if asked its polygon."""
+    frame = frame.set_axis(labels(city.ids, city.id_type)).rename_axis("region_id")
+    return with_geometry(frame, city.geography.shapes) if geometry and city.geography else frame
 
 
 def with_geometry(frame: Any, shapes: Any) -> Any:

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from eupas.client.extras import optional
 from eupas.library.arguments import PathLike, as_path
 from eupas.library.imports import importing
 from eupas.model.data import city as stored
@@ -13,6 +14,9 @@ from eupas.model.errors import ArgumentError
 from eupas.model.schemas.summary import Summarised, Summary, summary_of
 from eupas.model.storage import city as storage
 from eupas.training.ingest.report import Report, listed
+
+if TYPE_CHECKING:
+    import geopandas
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,12 +45,27 @@ class City(Summarised):
         """What became of every row. None for a city that was generated or fetched."""
         return None if self.data.report is None else Report.model_validate(self.data.report)
 
+    def to_frame(self, *, geometry: bool = True) -> "geopandas.GeoDataFrame":
+        """Each region's recorded targets, attributes and table totals, to check before training."""
+        from eupas.client.frames import by_region
+
+        data = self.data
+        columns: dict[str, object] = {"name": data.names, "district": data.districts}
+        columns |= {f"observed.{name}": values for name, values in data.targets.items()}
+        columns |= {f"attributes.{name}": values for name, values in data.attributes.items()}
+        columns |= {f"totals.{name}": table.counts.sum(1) for name, table in data.tables.items()}
+        known = {name: values for name, values in columns.items() if values is not None}
+        frame = optional("pandas", "Data frames").DataFrame(known, index=range(len(data)))
+        return by_region(frame, data, geometry)
+
     def save(self, folder: PathLike) -> None:
         """Write the folder that `eupas train` takes."""
         storage.save_city(self.data, as_path("folder", folder))
 
     def __len__(self) -> int:
         return len(self.data)
+
+    _repr_pretty_ = Summarised._repr_pretty_  # Or IPython would prefer this class's `__repr__`.
 
     def __repr__(self) -> str:
         return f"<eupas.City {self.name!r}: {len(self):,} regions, targets {self.targets}>"
@@ -88,12 +107,14 @@ def _city(city: City) -> Summary:
     notes = [data.credit] if data.credit else []
     for name, keys in city.guessed.items():
         notes.append(f"{name}: took {', '.join(f'{k} = {_short(v)}' for k, v in keys.items())}.")
-    if report := city.report:
-        notes += [
-            f"{name}: {lost:,} of {entry.rows:,} rows have no region. See .report."
-            for name, entry in report.inputs.items()
-            if (lost := entry.missing + entry.outside)
-        ]
+    inputs = report.inputs if (report := city.report) else {}
+    lost = [
+        f"{name} ({entry.missing + entry.outside:,} of {entry.rows:,})"
+        for name, entry in inputs.items()
+        if entry.missing or entry.outside
+    ]
+    if lost:
+        notes.insert(0, f"Rows missing or outside: {listed(lost)}. The city's report has more.")
     targets = [_target(data, name) for name in data.targets]
     return Summary(f"City {data.name}", {k: v for k, v in facts.items() if v}, [targets], notes)
 

@@ -2,14 +2,17 @@
 
 import threading
 from collections.abc import Iterable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from functools import partial
+from hashlib import sha256
 from typing import TYPE_CHECKING, Any
+
+from cachetools import LRUCache
 
 from eupas.app.schemas import JobStatus
 from eupas.client.extras import optional
-from eupas.client.frames import with_geometry
-from eupas.client.ids import labels, marked
+from eupas.client.frames import by_region
+from eupas.client.ids import marked
 from eupas.client.methods import OnJob, QuestionMethods, checked
 from eupas.library.arguments import PathLike, as_path, check_device
 from eupas.library.city import City
@@ -17,12 +20,12 @@ from eupas.library.computing import with_gradients
 from eupas.library.imports import importing
 from eupas.library.progress import Advance, Progress, check_progress, showing
 from eupas.model.errors import EupasError
-from eupas.model.questions import registry
 from eupas.model.questions.question import A, Question, R, answer
 from eupas.model.schemas.forecasts import ForecastRequest
 from eupas.model.schemas.land_use import LandUseRequest
 from eupas.model.schemas.summary import Summarised, Summary, summary_of
 from eupas.model.settings import Device
+from eupas.model.storage import store
 from eupas.model.storage.checkpoint import Checkpoint, load_checkpoint, save_checkpoint
 
 if TYPE_CHECKING:
@@ -30,8 +33,7 @@ if TYPE_CHECKING:
 
     from eupas.model.predictor import Predictor
 
-_KEPT: set[Question[Any, Any]] = {registry.EFFECTS, registry.MODEL_CARD}
-"""Their answers hold lists that the checkpoint keeps, and a caller may sort or change them."""
+_KEPT_BYTES = 2**26
 _QUICK_SECONDS = 0.5
 
 
@@ -49,20 +51,25 @@ class Model(QuestionMethods, Summarised):
         check_progress(progress)
         self.checkpoint, self.progress, self._device = checkpoint, progress, device
         self._restored: Predictor | None = None
-        self._restoring = threading.Lock()
+        self._kept = LRUCache[tuple[str, bytes], bytes](
+            _KEPT_BYTES, lambda found: len(found) + 1_000
+        )
+        self._restoring, self._keeping = threading.Lock(), threading.Lock()
 
     @property
     def city(self) -> City:
         return City(self.checkpoint.city)
 
     def ask(self, question: Question[R, A], request: R, on_job: OnJob | None = None) -> A:
-        if question.is_job(request):
-            found = self._compute(question, request, on_job)
-        else:
-            found = answer(question, request, self.checkpoint)
-        if question in _KEPT:
-            found = question.answer.model_validate_json(found.model_dump_json())
-        return marked(found, self.checkpoint.city.id_type)
+        """As the service does, it keeps answers as JSON, so each caller gets a copy to change."""
+        key = question.name, sha256(request.model_dump_json().encode()).digest()
+        with self._keeping:
+            found = self._kept.get(key)
+        if found is None:
+            found = self._answer(question, request, on_job)
+            with self._keeping, suppress(ValueError):  # It may be too large to keep.
+                self._kept[key] = found
+        return marked(question.answer.model_validate_json(found), self.checkpoint.city.id_type)
 
     def to_frame(
         self, k: int | None = None, *, contiguous: bool = False, geometry: bool = True
@@ -74,7 +81,7 @@ class Model(QuestionMethods, Summarised):
         """
         city, clusters = self.checkpoint.city, checked(LandUseRequest, k=k, contiguous=contiguous)
         with importing():
-            pd = optional("pandas", "Data frames")
+            optional("pandas", "Data frames")
             from eupas.training.export import export_table
         with self._showing("clusters") as advance:
             table = export_table(self.checkpoint, clusters.k, clusters.contiguous, advance)
@@ -83,8 +90,7 @@ class Model(QuestionMethods, Summarised):
         frame = frame.astype(
             {name: float for name, kind in frame.dtypes.items() if kind.kind == "u"}
         )
-        frame.index = pd.Index(labels(city.ids, city.id_type), name="region_id")
-        return with_geometry(frame, city.geography.shapes) if geometry and city.geography else frame
+        return by_region(frame, city, geometry)
 
     def save(self, folder: PathLike) -> None:
         """Write the checkpoint that `eupas.load`, `eupas serve` and the other commands take."""
@@ -111,6 +117,8 @@ class Model(QuestionMethods, Summarised):
         write(table, regions)
         return len(table)
 
+    _repr_pretty_ = Summarised._repr_pretty_  # Or IPython would prefer this class's `__repr__`.
+
     def __repr__(self) -> str:
         city, digest = self.checkpoint.city, self.checkpoint.digest
         return f"<eupas.Model of {city.name!r}: {len(city):,} regions, checkpoint {digest}>"
@@ -118,6 +126,13 @@ class Model(QuestionMethods, Summarised):
     def __reduce__(self) -> tuple[Any, ...]:
         shown = self.progress is True
         return partial(Model, device=self._device, progress=shown), (self.checkpoint,)
+
+    def _answer(self, question: Question[R, A], request: R, on_job: OnJob | None) -> bytes:
+        if question.is_job(request):
+            return self._compute(question, request, on_job).model_dump_json().encode()
+        if question.read_json:
+            return question.read_json(self.checkpoint, request)
+        return answer(question, request, self.checkpoint).model_dump_json().encode()
 
     def _compute(self, question: Question[R, A], request: R, on_job: OnJob | None) -> A:
         # First, so that a mistake is reported without the wait for torch.
@@ -151,7 +166,13 @@ class Model(QuestionMethods, Summarised):
 
 def load(folder: PathLike, *, device: Device = "auto", progress: Progress = True) -> Model:
     """Open a checkpoint from `Model.save` or `eupas train`. For a city, use `load_city`."""
-    return Model(load_checkpoint(as_path("folder", folder)), device=device, progress=progress)
+    path = as_path("folder", folder)
+    if store.holds(path, "city"):
+        raise EupasError(
+            f"{path} is a city, not a checkpoint. Train on it, or in Python open it with "
+            "`eupas.load_city`."
+        )
+    return Model(load_checkpoint(path), device=device, progress=progress)
 
 
 def forecast_requests(

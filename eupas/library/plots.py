@@ -9,6 +9,7 @@ from eupas.client.methods import Id, QuestionMethods
 from eupas.client.summaries import METRICS, methods_of
 from eupas.model.errors import ArgumentError, EupasError, not_found
 from eupas.model.schemas.report import Report
+from eupas.model.schemas.summary import printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -122,5 +123,5 @@ def _forecasts(ax: "Axes", rows: list[Any], colour: str, label: str) -> None:
 
 def _label(ax: "Axes", title: str, x: str, y: str) -> None:
     # Names are users' text, in which two dollar signs are not mathematics.
-    ax.set_title(title, loc="left", parse_math=False, usetex=False)
+    ax.set_title(printable(title), loc="left", parse_math=False, usetex=False)
     ax.set(xlabel=x, ylabel=y)

@@ -10,8 +10,8 @@ from scipy.sparse.csgraph import connected_components
 from sklearn.metrics import pairwise_distances_argmin
 
 from ..arrays import Array, Ints
-from ..threads import using_scikit_learn
 from ..schemas.base import Progress
+from ..threads import using_scikit_learn
 
 _ONE_BY_ONE = 1_000
 """Past this many clusters, a round merges a tenth of the excess and not one pair."""

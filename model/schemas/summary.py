@@ -48,7 +48,7 @@ class Summary:
             for label, *cells in grid:
                 lines.append("  ".join([label.ljust(first), *map(str.rjust, cells, widths)]))
         lines += ["", *_first(self.notes)] if self.notes else []
-        return "\n".join(map(_printable, lines))
+        return "\n".join(map(printable, lines))
 
     def _grids(self) -> Iterator[list[list[str]]]:
         """Each table with its headings, less the columns that are blank throughout."""
@@ -70,12 +70,12 @@ def _first(notes: Sequence[str]) -> list[str]:
     return [*notes[:_MOST_LINES], *([f"And {more:,} more."] if more > 0 else [])]
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     return "".join(c if c.isprintable() else " " for c in text).rstrip()
 
 
 def _escaped(text: str) -> str:
-    return escape(_printable(text))
+    return escape(printable(text))
 
 
 @singledispatch

@@ -127,6 +127,12 @@ def state(folder: Path) -> dict[str, tuple[int, ...]]:
     return {name: _stamp(folder / name) for name in names}
 
 
+def holds(folder: Path, kind: Kind) -> bool:
+    with suppress(EupasError, OSError):
+        return bool(_manifest(folder, kind))
+    return False
+
+
 def read_digest(folder: Path, kind: Kind) -> str:
     """The digest that a folder claims, from its manifest alone."""
     return _manifest(folder, kind).digest

@@ -83,7 +83,18 @@ def test_help_loads_no_heavy_library():
     assert not loaded & {"torch", "numpy", "pydantic", "httpx"}
 
 
-def test_the_demo_runs_from_the_built_wheel_outside_the_checkout(tmp_path):
+LIBRARY = """
+import eupas
+areas = eupas.generate(12).to_frame()
+city = eupas.build(regions=areas, targets={"crime": areas["observed.crime"]})
+eupas.train(city, epochs=1, defence=0).save("checkpoint")
+model = eupas.load("checkpoint")
+print(eupas.__file__, len(areas.join(eupas.to_frame(model.predict("crime"))).dropna()))
+assert model._repr_html_() and model.to_frame(2).crs and eupas.plot_attack
+"""
+
+
+def test_the_demo_and_the_library_run_from_the_built_wheel_outside_the_checkout(tmp_path):
     def python(*arguments):
         subprocess.run([sys.executable, "-m", *map(str, arguments)], check=True, cwd=tmp_path)
 
@@ -103,3 +114,7 @@ def test_the_demo_runs_from_the_built_wheel_outside_the_checkout(tmp_path):
             assert http.get("/model").json()["synthetic"]
             assert "<html" in http.get("/").text
     assert (site / "eupas/training/datasets/benchmarks.toml").is_file()
+    assert (site / "eupas/py.typed").is_file()
+    command = ["env", path, sys.executable, "-SP", "-c", LIBRARY]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert (done.stderr, done.stdout) == ("", f"{site}/eupas/__init__.py 12\n")

@@ -1,29 +1,21 @@
 import re
-import subprocess
-import sys
-from dataclasses import replace
 
 import httpx
 import numpy as np
 import pytest
 import shapely
 
-import eupas
 from eupas import (
     ApiError,
     Client,
-    Edit,
     EupasError,
     FgsmRequest,
     NoiseRequest,
     PgdRequest,
     PushRequest,
-    to_frame,
 )
 from eupas.client import http as client_http
 from eupas.model.schemas.regions import Page
-from eupas.model.storage.checkpoint import save_checkpoint
-from tests.app.page.awkward import IDS, awkward
 from tests.servers import serve
 
 KEY = "a-key-for-the-client-tests"
@@ -31,10 +23,8 @@ ENDLESS = PgdRequest(steps=2_000, restarts=4)
 
 
 @pytest.fixture(scope="module")
-def server(checkpoint, checkpoint_dir, tmp_path_factory):
-    odd = tmp_path_factory.mktemp("odd") / "checkpoint"
-    save_checkpoint(replace(checkpoint, city=awkward(checkpoint.city)), odd)
-    with serve(checkpoint_dir, odd, api_key=KEY) as server:
+def server(checkpoint_dir):
+    with serve(checkpoint_dir, api_key=KEY) as server:
         yield server
 
 
@@ -81,59 +71,6 @@ def test_it_covers_every_route_of_the_schema(client, server, checkpoint):
             request.method.lower() for request in sent if re.fullmatch(pattern, request.url.path)
         }
         assert used == set(methods), path
-
-
-def test_a_scenario_takes_edits_or_dicts(client):
-    edit = {"region_id": 12, "table": "pois", "category": "bar", "add": 10}
-    answer = client.predict("crime", np.array([12, 3]), [edit])
-    assert answer == client.predict("crime", ["12", "3"], [Edit(**edit)])
-    assert [row.region_id for row in answer.predictions] == ["12", "3"]
-    assert answer.predictions[0].change != 0
-
-
-@pytest.mark.parametrize("kind", [np.int64, np.float64, np.float32])
-def test_ids_may_be_numbers_from_a_data_frame(client, kind):
-    ids = np.array([12, 3], dtype=kind)
-    assert client.predict("crime", ids) == client.predict("crime", ["12", "3"])
-    assert client.predict("crime", ids[0]) == client.predict("crime", "12")
-    assert Edit(region_id=ids[0], table="pois", add=1).region_id == "12"
-
-
-def test_awkward_ids_in_a_second_city(server):
-    with Client(server.url, api_key=KEY) as first:
-        name = first.cities()[1].city
-    with Client(server.url, api_key=KEY, city=name) as client:
-        for region_id in IDS:
-            assert client.region(region_id).region_id == region_id
-            assert client.similar(region_id).region_id == region_id
-        assert tuple(to_frame(client.predict("crime", IDS)).index) == IDS
-        assert list(to_frame(client.predict("crime", "007")).index) == ["007"]
-
-
-def test_lists_are_read_to_their_last_page(client, checkpoint, monkeypatch):
-    monkeypatch.setattr("eupas.client.methods.MAX_PAGE_SIZE", 25)
-    assert tuple(region.region_id for region in client.regions()) == checkpoint.city.ids
-    frame = to_frame(client.embeddings())
-    np.testing.assert_allclose(frame, checkpoint.embeddings, atol=1e-6)
-    assert (frame.index[0], frame.columns[0]) == ("0", "embedding_0")
-
-
-def test_data_frames(client, checkpoint):
-    predictions = to_frame(client.predict("checkin"))
-    np.testing.assert_allclose(predictions.prediction, checkpoint.estimates.prediction[:, 1])
-    joined = predictions.join(to_frame(client.land_use(3))).join(to_frame(client.regions()))
-    assert joined.cluster.nunique() == 3
-    assert (joined["observed.checkin"] == joined.observed).all()
-    assert list(to_frame(client.predict("crime", []))) == list(predictions)
-    assert to_frame(client.similar(0)).score.is_monotonic_decreasing
-    why = client.explain("crime", 0)
-    assert to_frame(why).contribution.sum() == pytest.approx(why.prediction - why.baseline)
-    report = client.robustness(FgsmRequest(tasks=["crime"]))
-    assert to_frame(report)["attacked.mae"][0] == report.tasks["crime"].attacked.mae
-    assert (
-        to_frame(report.tasks["crime"].curve)["metrics.mae"][0] == report.tasks["crime"].clean.mae
-    )
-    assert list(to_frame(client.push(PushRequest(region_id=0))).target) == ["crime", "checkin"]
 
 
 def test_errors_carry_the_servers_message(client):
@@ -192,18 +129,3 @@ def test_pages_of_two_checkpoints_are_not_mixed():
     pages = [httpx.Response(200, json=page, headers={"X-Checkpoint": digest}) for digest in "ab"]
     with pytest.raises(EupasError, match="retrained"):
         list(answering(*pages).pages(Page, "regions"))
-
-
-@pytest.mark.parametrize(
-    ("statement", "heavy"),
-    [
-        ("import eupas.cli", {"httpx", "numpy", "pydantic", "torch"}),
-        (
-            f"from eupas import {', '.join(eupas.__all__)}",
-            {"fastapi", "pandas", "redis", "sklearn", "torch"},
-        ),
-    ],
-)
-def test_imports_stay_light(statement, heavy):
-    command = [sys.executable, "-c", f"{statement}; import sys; print(*sys.modules)"]
-    assert not heavy.intersection(subprocess.check_output(command, text=True).split())

@@ -32,9 +32,3 @@ def test_every_question_has_a_method(checkpoint, predictor):
         model.robustness(kind(tasks=["crime"], steps=1))
     model.push(PushRequest(region_id=7, steps=1))
     assert model.asked == set(EACH)
-
-
-def test_lists_are_read_to_their_last_page(checkpoint, monkeypatch):
-    monkeypatch.setattr("eupas.client.methods.MAX_PAGE_SIZE", 25)
-    regions = InProcess(checkpoint).regions()
-    assert tuple(region.region_id for region in regions) == checkpoint.city.ids

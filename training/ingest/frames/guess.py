@@ -1,6 +1,7 @@
 """The keys that a frame makes obvious. Where `eupas init` would mark a doubt, this refuses."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -46,6 +47,8 @@ def _likeliest(kind: str, name: str, given: Given, rows: Rows, period: Period | 
         return {} if stated & {"origin", "destination", "matrix"} else _trips(rows, given.is_bare)
     place = None if "place" in stated else find_place(rows)
     keys: Keys = {"place": as_key(place)} if place else {}
+    if place and place.id == rows.source.levels[0]:
+        rows = replace(rows, source=rows.source.with_row_numbers)
     if rows.series and len(rows.source.levels) == 1:
         return keys | ({} if stated & _STATED_BY[kind] else _series(kind, rows))
     if place and given.is_bare:
@@ -81,10 +84,10 @@ def _trips(rows: Rows, is_bare: bool) -> Keys:
 
 def _target(rows: Rows, place: Place, name: str, period: Period | None) -> Keys:
     others, chosen = rows.others(place), rows.tried(place)
-    figures = columns.values(others, name) if chosen.names_an_area(rows.sample) else []
+    named = [column for column in others if column.numeric and bare(column.name) == bare(name)]
+    figures = (named or columns.values(others, name)) if chosen.names_an_area(rows.sample) else []
     if figures and not repeats(rows.sample, [chosen]) and not are_events(others):
-        named = [column for column in figures if bare(column.name) == bare(name)]
-        return {"value": _only(rows, named or figures, "value")}
+        return {"value": _only(rows, figures, "value")}
     keys = _count(rows, [place], others) | _time(rows, others, period)
     if figures and not keys:
         keys = _may_add_up(rows, "Regions repeat", figures[0])
@@ -98,12 +101,12 @@ def _target(rows: Rows, place: Place, name: str, period: Period | None) -> Keys:
 
 def _table(rows: Rows, place: Place) -> Keys:
     others, chosen = rows.others(place), rows.tried(place)
-    numeric = [column for column in columns.values(others) if not is_total(column.name)]
+    numeric = [name for name in rows.figures(place) if not is_total(name)]
     texts = [column for column in others if not (column.numeric or columns.is_date(column))]
     named = [c for c in others if len(c.values) > 1 and any(map(c.says, columns.CATEGORY))]
     one_each = chosen.names_an_area(rows.sample) and not repeats(rows.sample, [chosen])
     if numeric and one_each and all(column.numeric for column in named):
-        return {"categories": [column.name for column in numeric]}
+        return {"categories": numeric}
     most = max(0.9 * len(rows.sample.rows), 20)
     kinds = [c for c in others if c in (*texts, *named) and 1 < len(c.values) <= most]
     category = {"category": _label(rows, kinds, columns.CATEGORY, "category")} if kinds else {}
@@ -112,15 +115,15 @@ def _table(rows: Rows, place: Place) -> Keys:
 
 def _attributes(rows: Rows, place: Place) -> Keys:
     """With one row for each region, `values` and `totals` come to the same."""
-    figures = columns.values(rows.others(place))
+    figures = rows.figures(place)
     if not figures:
-        rows.doubts.append("No column holds numbers that vary.")
+        rows.doubts.append("No column holds numbers.")
         return {"values": ["COLUMN"]}
     if repeats(rows.sample, [rows.tried(place)]):
         rows.doubts.append("Regions repeat, so each column is one of `totals` or of `values`.")
-        totals = [column.name for column in figures if adds_up(column)]
-        return {"totals": totals, "values": [c.name for c in figures if c.name not in totals]}
-    return {"values": [column.name for column in figures]}
+        totals = [c.name for c in rows.others(place) if c.name in figures and adds_up(c)]
+        return {"totals": totals, "values": [name for name in figures if name not in totals]}
+    return {"values": figures}
 
 
 def _label(rows: Rows, others: list[Column], hints: tuple[str, str], key: str) -> str:

@@ -4,10 +4,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NoReturn
 
-import numpy as np
+from pandas.api.types import is_numeric_dtype
 
 from eupas.model.errors import EupasError
 
+from ..guess import columns
 from ..guess.places import Candidate, End, candidates
 from ..guess.sample import Column, Sample, take_sample
 from ..guess.section import Section
@@ -34,6 +35,8 @@ class Rows:
     areas: Areas
     series: str | None
     doubts: list[str] = field(default_factory=list)
+    rivals: set[str] = field(default_factory=set)
+    """Columns that could place the rows too, and so hold no figures."""
 
     @cached_property
     def sample(self) -> Sample:
@@ -57,15 +60,21 @@ class Rows:
 
     def tried(self, place: Place) -> Candidate:
         sample, regions = self.sample, self.areas.regions
-        if place.id and place.id not in sample.rows.column_names:  # Row numbers, each once.
-            found = np.arange(len(sample.rows))
-        else:
-            found = Placer(place, regions, sample.cells)(sample.rows).regions
+        found = Placer(place, regions, sample.cells)(sample.rows).regions
         return Candidate(place, regions, found, None, 1)
 
     def others(self, *places: Place) -> list[Column]:
-        used = {name for place in places for name in place.columns}
+        used = {name for place in places for name in place.columns} | self.rivals
         return [column for column in self.sample.columns if column.name not in used]
+
+    def figures(self, place: Place) -> list[str]:
+        """By type too, since a column may be blank or zero in every row of the sample."""
+        found = {column.name for column in columns.values(self.others(place))}
+        for name, values in self.source.columns:
+            if is_numeric_dtype(values) and values.notna().any() and columns.may_be_figure(name):
+                found.add(name)
+        found -= {*place.columns, *self.source.levels, *self.rivals}
+        return [name for name in self.source.sheet.columns if name in found]
 
 
 def find_place(rows: Rows) -> Place:
@@ -129,7 +138,7 @@ def _agreed(rows: Rows, ranked: list[Candidate], key: str) -> Place | None:
         if other.score >= 0.5 * ranked[0].score and not other.agrees_with(ranked[0]):
             best = as_key(ranked[0].place)
             rows.doubts.append(f"Both {best!r} and {as_key(other.place)!r} could be the `{key}`.")
-            break
+            rows.rivals.update(other.place.columns)
     return ranked[0].place if ranked else None
 
 

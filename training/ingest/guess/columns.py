@@ -84,6 +84,12 @@ def values(columns: Sequence[Column], target: str = "") -> list[Column]:
     return sorted(numeric, key=lambda c: (bare(target) not in bare(c.name), is_period(c)))
 
 
+def may_be_figure(name: str) -> bool:
+    """It is not named like an id, a coordinate or a row's number."""
+    column = Column(name, pa.array(["1"]))
+    return not (column.says(_NO_FIGURE) or column.numbers_rows)
+
+
 def is_period(column: Column) -> bool:
     """Dates, or years in any form: 2021, 2021/22, FY2021 or 2021 Q3."""
     years = (

@@ -16,6 +16,7 @@ from ..parsing.text import clean
 from .arrow import BATCH_ROWS
 from .sheet import Batch, Sheet
 
+_FLAT = (pd.StringDtype, pd.CategoricalDtype)
 _PEEKED = 200
 """Cells that show whether a column of objects holds shapes or dicts."""
 
@@ -62,7 +63,7 @@ def _expanded(name: str, values: pd.Series) -> Iterator[tuple[str, _Column]]:
     """The keys of dicts become columns, as the fields of a struct in Parquet do."""
     objects = values.dtype.kind in "OV" and not isinstance(values.dtype, _FLAT)
     cells = _first_cells(values) if objects else []
-    if values.dtype.name == "geometry" or (cells and all(map(shapely.is_geometry, cells))):
+    if values.dtype.name == "geometry" or (cells and all(map(_is_shape, cells))):
         shapes = np.asarray(values, dtype=object)
         if values.dtype.name != "geometry":
             shapes = np.where(shapely.is_geometry(shapes), shapes, np.array(None))
@@ -72,7 +73,8 @@ def _expanded(name: str, values: pd.Series) -> Iterator[tuple[str, _Column]]:
         yield ".".join([name, *map(clean, path)]), _Column(values, path)
 
 
-_FLAT = (pd.StringDtype, pd.CategoricalDtype)
+def _is_shape(cell: object) -> bool:
+    return isinstance(cell, shapely.Geometry)
 
 
 def _first_cells(values: pd.Series) -> list[Any]:

@@ -200,8 +200,8 @@ def test_files_and_arrow_tables_mix_with_frames(town, areas, events, monkeypatch
 
 
 def test_a_target_among_the_attributes_is_refused(areas):
-    areas["y"] = COUNTS
-    with refused("Column 'y' is the target 'y'"):
+    areas["income"] = COUNTS
+    with refused("Column 'income' is the target 'y'"):
         eupas.build(regions=areas, targets={"y": areas}, attributes={"own": areas})
 
 

@@ -68,7 +68,7 @@ def built(areas, kind, section):
         (
             "attributes",
             lambda e: FIGURES.set_axis([2010, 2020], axis=1),
-            BY_ID | {"values": ["2020", "2010"]},
+            BY_ID | {"values": ["2010", "2020"]},
         ),
         ("attributes", lambda e: FIGURES.age.astype("Float32"), BY_ID | {"values": "age"}),
         ("districts", lambda e: FIGURES.age.gt(32).rename("side"), BY_ID | {"label": "side"}),
@@ -112,12 +112,6 @@ def test_what_is_obvious(areas, events, kind, make, keys):
             "Both 'home_zone' and 'work_zone'",
             {"place": "home_zone"},
         ),
-        (
-            "targets",
-            lambda e: e.to_crs(32616).get_coordinates(),
-            "`crs` here is a guess",
-            {"place": {"x": "x", "y": "y", "crs": "EPSG:3160"}},
-        ),
         ("tables", lambda e: e.assign(type=e.kind), "'kind' or 'type'", AT | {"category": "kind"}),
         (
             "attributes",
@@ -146,6 +140,18 @@ def test_a_doubt_offers_a_dict_that_builds(areas, events, kind, make, doubt, off
     section = eval(re.search(r"\{'path'.*\}", str(refusal.value))[0], {"frame": frame})
     assert section.pop("path") is frame and section == offered
     assert len(built(areas, kind, {"path": frame, **section})) == 12
+
+
+def test_a_crs_is_offered_and_never_assumed(areas, events):
+    with pytest.raises(eupas.EupasError, match=r"`crs` here is a guess.*'crs': 'EPSG:\d+'"):
+        target(areas, events.to_crs(32616).get_coordinates())
+
+
+def test_a_column_that_the_sample_misses_is_kept(areas, monkeypatch):
+    monkeypatch.setattr("eupas.training.ingest.frames.places._SAMPLE_ROWS", 6)
+    rare = FIGURES.assign(zoo=[0, 1, *[0] * 10])
+    assert built(areas, "tables", rare).data.tables["y"].categories == ("age", "income", "zoo")
+    assert "zoo" in built(areas, "attributes", rare.replace(0, np.nan)).data.attributes
 
 
 def test_a_series_is_unknown_where_it_has_no_value_but_counts_are_zero(areas):

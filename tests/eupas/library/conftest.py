@@ -1,0 +1,8 @@
+import pytest
+
+import eupas
+
+
+@pytest.fixture(scope="session")
+def model(checkpoint_dir):
+    return eupas.load(checkpoint_dir, device="cpu")
