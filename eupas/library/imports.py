@@ -1,9 +1,13 @@
 """Slow imports, put off until they are needed."""
 
+import re
 import signal
+import sys
 import threading
+import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from typing import cast
 
 _IMPORTING = threading.RLock()
 
@@ -14,8 +18,24 @@ def importing() -> Iterator[None]:
 
     Torch cannot be imported again after half an import, so a notebook would have to be restarted.
     """
-    with _IMPORTING, _interrupts_held():
+    with _IMPORTING, _interrupts_held(), _without_advice_on_widgets():
         yield
+
+
+@contextmanager
+def _without_advice_on_widgets() -> Iterator[None]:
+    """Torch imports tqdm, which warns in a notebook that has no ipywidgets."""
+    if "ipykernel" not in sys.modules or "tqdm.auto" in sys.modules:
+        yield
+        return
+    # `catch_warnings` would also undo the filters that the imported packages add.
+    entry = ("ignore", re.compile("IProgress not found"), Warning, None, 0)
+    cast(list[object], warnings.filters).insert(0, entry)
+    try:
+        yield
+    finally:
+        with suppress(ValueError):
+            cast(list[object], warnings.filters).remove(entry)
 
 
 @contextmanager

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 import pydantic
 import pytest
-import shapely
 from matplotlib.figure import Figure
 
 import eupas
@@ -90,7 +89,7 @@ def test_answers_join_onto_regions_with_integer_ids(sources, city):
     source = sources["numbered"]
     regions = geopandas.GeoDataFrame(geometry=city.geography.shapes).iloc[::-1]
     forecast, report = source.forecast("crime", horizon=2), source.robustness(QUICK)
-    scenario = source.predict("crime", 7, SCENARIO.scenario)
+    scenario = source.predict("crime", 7, [Edit(region_id=7, table="trips", scale=30)])
     answers = [
         *(source.predict("crime"), source.outliers("crime"), scenario, scenario.neighbours),
         *(forecast, forecast.sums, [row for row in forecast.sums if row.prediction > 3]),
@@ -168,9 +167,7 @@ def test_data_frames(source, checkpoint):
         to_frame(source.region(0)).groupby("table")["count"].sum().pois
         == joined["totals.pois"]["0"]
     )
-    assert (
-        to_frame(source.shapes()).contains(shapely.centroid(checkpoint.city.geography.shapes)).all()
-    )
+    assert to_frame(source.shapes(exact=True)).geom_equals(source.to_frame(3).geometry).all()
     evaluated = source.evaluation().targets["crime"]
     scores = to_frame(source.evaluation()).set_index(["target", "folds", "method"])
     assert scores.mae["crime", "spatial", "ridge"] == evaluated.spatial_folds.ridge.mae

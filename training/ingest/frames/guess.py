@@ -1,5 +1,6 @@
 """The keys that a frame makes obvious. Where `eupas init` would mark a doubt, this refuses."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -30,7 +31,7 @@ _STATED_BY = {
 
 def guess(kind: str, name: str, given: Given, areas: Areas, period: Period | None) -> Keys:
     """A dict means what it does in a city.toml, but its place and a Series' role may go unsaid."""
-    if given.source is None:
+    if given.source is None or "rename" in given.keys:  # The frame's own names would mislead.
         return {}
     rows = Rows(given.argument, given.source, areas, given.series)
     keys = _likeliest(kind, name, given, rows, period)
@@ -49,6 +50,8 @@ def _likeliest(kind: str, name: str, given: Given, rows: Rows, period: Period | 
     keys: Keys = {"place": as_key(place)} if place else {}
     if place and place.id == rows.source.levels[0]:
         rows = replace(rows, source=rows.source.with_row_numbers)
+    if rows.series and rows.series == (keys | given.keys)["place"]:  # The region of each event.
+        rows = replace(rows, series=None)
     if rows.series and len(rows.source.levels) == 1:
         return keys | ({} if stated & _STATED_BY[kind] else _series(kind, rows))
     if place and given.is_bare:
@@ -162,7 +165,7 @@ def _may_add_up(rows: Rows, why: str, column: Column) -> Keys:
 
 
 def _time(rows: Rows, others: list[Column], period: Period | None) -> Keys:
-    dated = [c for c in others if (columns.is_period if period == "year" else columns.is_date)(c)]
+    dated = [c for c in others if _is_dated(c, period)]
     days = {column: columns.dates(columns.days(column.cells)) for column in dated}
     # The month of a report, beside the day of its event.
     daily = [c for c in dated if (days[c] != days[c].astype("datetime64[M]")).any()]
@@ -170,6 +173,11 @@ def _time(rows: Rows, others: list[Column], period: Period | None) -> Keys:
         dated = [c for c in dated if len(np.unique(period_numbers(days[c], "month"))) > 2]
     dated = likeliest_times([column for column in dated if column in daily] or dated)
     return {"time": _only(rows, dated, "time")} if dated else {}
+
+
+def _is_dated(column: Column, period: Period | None) -> bool:
+    months = all(re.fullmatch(r"\d{4}-(0[1-9]|1[0-2])", text) for text in column.values)
+    return months or (columns.is_period if period == "year" else columns.is_date)(column)
 
 
 def _only(rows: Rows, found: list[Column], key: str) -> str:

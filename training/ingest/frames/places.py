@@ -69,7 +69,7 @@ class Rows:
 
     def figures(self, place: Place) -> list[str]:
         """By type too, since a column may be blank or zero in every row of the sample."""
-        found = {column.name for column in columns.values(self.others(place))}
+        found = {c.name for c in columns.values(self.others(place)) if not c.says("name")}
         for name, values in self.source.columns:
             if is_numeric_dtype(values) and values.notna().any() and columns.may_be_figure(name):
                 found.add(name)
@@ -80,6 +80,8 @@ class Rows:
 def find_place(rows: Rows) -> Place:
     source, id_name = rows.source, bare(rows.areas.spec.id or "")
     sheet = source.sheet
+    if not sheet.columns:
+        raise EupasError(f"{rows.argument} has no columns.")
     same_name = [c for c in sheet.columns if bare(c) == id_name and not rows.areas.are_row_numbers]
     if sheet.shapes and rows.areas.regions.wkb is not None:
         geometry = next(iter(sheet.shapes))
@@ -92,6 +94,8 @@ def find_place(rows: Rows) -> Place:
         return _by_row_numbers(rows) if source.has_row_numbers else Place(id=source.levels[0])
     if found := _agreed(rows, _believed(rows), "place"):
         return found
+    if sheet.shapes:  # The build says that the regions have no polygons.
+        return Place(geometry=next(iter(sheet.shapes)))
     if source.has_row_numbers and not rows.areas.regions.are_cells:
         return _by_row_numbers(rows)
     return _doubtful(rows)

@@ -211,6 +211,8 @@ def test_a_target_among_the_attributes_is_refused(areas):
         (lambda a, e: {}, "regions: Give a frame"),
         (lambda a, e: {"spec": a}, "spec: .* A frame goes in `regions=`"),
         (lambda a, e: {"spec": "city.toml", "period": "week"}, "period: Put it in the city.toml"),
+        (lambda a, e: {"regions": a.assign(n=1)[["n"]], "targets": {"y": e}}, "y: .*no polygons"),
+        (lambda a, e: {"regions": a, "targets": {"y": e[[]]}}, r"targets\['y'\] has no columns"),
         (lambda a, e: {"regions": 5}, "regions: Give a pandas frame.* not int"),
         (lambda a, e: {"regions": a, "period": "hour"}, r"\[period\] Input should be 'day'"),
         (lambda a, e: {"regions": a, "targets": e}, "targets: Give a dict of sections by name"),

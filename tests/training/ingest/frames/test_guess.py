@@ -42,6 +42,17 @@ def built(areas, kind, section):
             lambda e: {"path": FIGURES.income, "adds_up": True},
             BY_ID | {"value": "income"},
         ),
+        ("targets", lambda e: pd.Series(AREA, name="area"), BY_ID),
+        (
+            "targets",
+            lambda e: e.assign(date=None, m=e.date.dt.strftime("%Y-%m")),
+            AT | {"time": "m"},
+        ),
+        (
+            "attributes",
+            lambda e: FIGURES[["age"]].assign(NAME=[f"10{i}" for i in IDS]),
+            BY_ID | {"values": ["age"]},
+        ),
         ("targets", lambda e: FIGURES[["age"]], BY_ID | {"value": "age"}),
         ("targets", lambda e: FIGURES.rename(columns={"age": "Y"}), BY_ID | {"value": "Y"}),
         ("targets", lambda e: TRIPS.start.value_counts(), {"place": "start", "count": "count"}),
