@@ -162,6 +162,18 @@ def test_other_threads_keep_their_network_and_warnings(town, server):
     assert asked() and messages == ["theirs"]
 
 
+def test_a_file_that_cannot_be_opened_leaves_no_handler_for_gdal_to_call(town):
+    """It would be called after it was freed, at GDAL's next error, and end the process."""
+    path, top = (
+        town.write("p.gpkg", b"SQLite format 3\0 and no more"),
+        gdal._GDAL.CPLGetErrorHandler,
+    )
+    before = top(None)
+    with pytest.raises(pyogrio.errors.DataSourceError), gdal.guarded():
+        pyogrio.read_info(path)
+    assert top(None) == before
+
+
 def test_a_grid_is_not_fetched_though_the_host_allows_it(town, server):
     address, asked = server
     crs = f"+proj=longlat +ellps=clrk66 +nadgrids={address}/g.tif"

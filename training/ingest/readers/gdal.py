@@ -35,10 +35,11 @@ def _library() -> ctypes.CDLL:
 
 _GDAL = _library()
 _GDAL.CPLGetThreadLocalConfigOption.restype = ctypes.c_char_p
-for _name in ("CPLCalloc", "VSIFOpenL", "OGR_G_GetLinearGeometry"):
+for _name in ("CPLCalloc", "VSIFOpenL", "OGR_G_GetLinearGeometry", "CPLGetErrorHandler"):
     getattr(_GDAL, _name).restype = ctypes.c_void_p
 _GDAL.VSIFReadL.restype = ctypes.c_size_t
 _FAILURE = 3
+_MOST_HANDLERS = 100
 _Handler = ctypes.CFUNCTYPE(None, ctypes.c_int, ctypes.c_int, ctypes.c_char_p)
 
 
@@ -90,7 +91,14 @@ def quiet() -> Iterator[list[str]]:
     try:
         yield failures
     finally:
-        _GDAL.CPLPopErrorHandler()
+        # When a call fails, pyogrio leaves a handler of its own on top. Were ours left beneath it,
+        # GDAL would call it after it is freed.
+        ours = ctypes.cast(handler, ctypes.c_void_p).value
+        for _ in range(_MOST_HANDLERS):
+            top = _GDAL.CPLGetErrorHandler(None)
+            _GDAL.CPLPopErrorHandler()
+            if top == ours:
+                break
         del pattern.match  # Another thread may have copied the filters.
         if entry in filters:
             filters.remove(entry)
