@@ -42,7 +42,7 @@ def _card(card: ModelCard) -> Summary:
             rows[-1]["Forecasts after"] = str(history.recorded.end)
         if backtest := target.backtest:
             rows[-1]["Gain on last year's mean"] = _gain(backtest)
-    title = f"Model {card.model} of {card.city}"
+    title = f"Model: {card.model}, trained on {card.city}"
     notes = card.limits[:1] if card.synthetic else []
     return Summary(title, {k: v for k, v in facts.items() if v}, [rows], notes)
 

@@ -11,6 +11,7 @@ from eupas.library.arguments import PathLike, as_path
 from eupas.library.imports import importing
 from eupas.model.data import city as stored
 from eupas.model.errors import ArgumentError
+from eupas.model.schemas.report import figure
 from eupas.model.schemas.summary import Summarised, Summary, summary_of
 from eupas.model.storage import city as storage
 from eupas.training.ingest.report import Report, listed
@@ -116,7 +117,7 @@ def _city(city: City) -> Summary:
     if lost:
         notes.insert(0, f"Rows missing or outside: {listed(lost)}. The city's report has more.")
     targets = [_target(data, name) for name in data.targets]
-    return Summary(f"City {data.name}", {k: v for k, v in facts.items() if v}, [targets], notes)
+    return Summary(f"City: {data.name}", {k: v for k, v in facts.items() if v}, [targets], notes)
 
 
 def _short(value: object) -> str:
@@ -132,7 +133,7 @@ def _target(city: stored.City, name: str) -> dict[str, str]:
     return {
         "Target": name,
         "Regions known": f"{np.count_nonzero(~np.isnan(values)):,}",
-        "Mean": f"{np.nanmean(values):,.6g}",
+        "Mean": figure(np.nanmean(values)),
         "Total": f"{np.nansum(values):,.0f}" if city.kind(name).adds_up else "",
         "History": span or "none",
     }

@@ -114,9 +114,9 @@ def read(folder: Path, kind: Kind) -> tuple[Contents, str]:
 
 def round_trip(contents: Contents) -> tuple[Contents, str]:
     """What `read` would give after `write`, with no folder."""
-    meta, arrays = _meta_bytes(contents), safetensors.numpy.save(_in_c_order(contents))
-    digest = _digest(_sha256(meta), _sha256(arrays))
-    return Contents(json.loads(meta), safetensors.numpy.load(arrays), contents.version), digest
+    meta, arrays = _meta_bytes(contents), _in_c_order(contents)
+    digest = _digest(_sha256(meta), _sha256(safetensors.numpy.save(arrays)))
+    return Contents(json.loads(meta), arrays, contents.version), digest
 
 
 def state(folder: Path) -> dict[str, tuple[int, ...]]:

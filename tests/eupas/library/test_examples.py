@@ -36,8 +36,8 @@ def test_the_notebook(tmp_path, monkeypatch):
     pages = "".join(output.data.get("text/html", "") for output in outputs)
     assert "<progress" not in pages and "leaflet" in pages
     for title in (
-        "City synthetic",
-        "Model eupas of",
+        "City: synthetic",
+        "Model: eupas",
         "Evaluation",
         "Robustness of",
         "Build report",
