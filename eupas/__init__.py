@@ -19,12 +19,15 @@ if TYPE_CHECKING:
     from eupas.library.plots import plot_attack, plot_backtest, plot_history
     from eupas.library.training import train
     from eupas.model.errors import ArgumentError, EupasError, NotFoundError
+    from eupas.model.schemas.certificate import CertifyRequest
     from eupas.model.schemas.prediction import Edit
+    from eupas.model.schemas.records import RecordsRequest
     from eupas.model.schemas.robustness import FgsmRequest, NoiseRequest, PgdRequest, PushRequest
 
 __all__ = [
     "ApiError",
     "ArgumentError",
+    "CertifyRequest",
     "City",
     "Client",
     "Edit",
@@ -35,6 +38,7 @@ __all__ = [
     "NotFoundError",
     "PgdRequest",
     "PushRequest",
+    "RecordsRequest",
     "build",
     "fetch",
     "generate",
@@ -57,7 +61,9 @@ _MODULES = {
     "library.plots": ("plot_attack", "plot_backtest", "plot_history"),
     "library.training": ("train",),
     "model.errors": ("ArgumentError", "EupasError", "NotFoundError"),
+    "model.schemas.certificate": ("CertifyRequest",),
     "model.schemas.prediction": ("Edit",),
+    "model.schemas.records": ("RecordsRequest",),
     "model.schemas.robustness": ("FgsmRequest", "NoiseRequest", "PgdRequest", "PushRequest"),
 }
 

@@ -46,7 +46,7 @@ def _flat(pd: Any, rows: Rows) -> Any:
     if rows and "embedding" in rows[0]:
         vectors = pd.DataFrame([row["embedding"] for row in rows]).add_prefix("embedding_")
         return vectors.assign(region_id=[row["region_id"] for row in rows])
-    nested = rows and any(isinstance(value, dict) for value in rows[0].values())
+    nested = any(isinstance(value, dict) for row in rows[:200] for value in row.values())
     return pd.json_normalize(rows) if nested else pd.DataFrame(rows)
 
 

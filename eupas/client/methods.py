@@ -13,8 +13,9 @@ from eupas.model.analysis.paging import P, every_page
 from eupas.model.errors import ArgumentError
 from eupas.model.questions import registry
 from eupas.model.questions.question import A, Question, R
-from eupas.model.schemas.briefing import Briefing, BriefingRequest
 from eupas.model.schemas.arguments import InvalidFieldsError
+from eupas.model.schemas.briefing import Briefing, BriefingRequest
+from eupas.model.schemas.certificate import Certificate, CertifyRequest
 from eupas.model.schemas.cities import ModelCard
 from eupas.model.schemas.effects import Effects
 from eupas.model.schemas.evaluation import Evaluation
@@ -23,6 +24,7 @@ from eupas.model.schemas.forecasts import ForecastBody, Forecasts, RegionHistory
 from eupas.model.schemas.land_use import LandUse
 from eupas.model.schemas.prediction import Edit, PredictBody, Predictions
 from eupas.model.schemas.rates import Rates
+from eupas.model.schemas.records import RecordsReport, RecordsRequest
 from eupas.model.schemas.regions import (
     MAX_PAGE_SIZE,
     Embedding,
@@ -176,6 +178,22 @@ class QuestionMethods(ABC):
         """How far a region's predictions can be pushed by tampering with its own counts."""
         _check_request(request, PushRequest)
         return self.ask(registry.PUSH, request, on_job)
+
+    def records(
+        self, request: RecordsRequest | None = None, *, on_job: OnJob | None = None
+    ) -> RecordsReport:
+        """How far errors in the recorded targets can move the predictions."""
+        request = RecordsRequest() if request is None else request
+        _check_request(request, RecordsRequest)
+        return self.ask(registry.RECORDS, request, on_job)
+
+    def certify(
+        self, request: CertifyRequest | None = None, *, on_job: OnJob | None = None
+    ) -> Certificate:
+        """Proved limits on each region's prediction under tampered counts."""
+        request = CertifyRequest() if request is None else request
+        _check_request(request, CertifyRequest)
+        return self.ask(registry.CERTIFY, request, on_job)
 
     def _ask_with(self, question: Question[R, A], **fields: object) -> A:
         return self.ask(question, self._request(question, fields))

@@ -9,8 +9,11 @@ from pydantic import BaseModel
 from eupas.client.tables import main_list, records
 from eupas.model.schemas.backtest import Backtest
 from eupas.model.schemas.base import Message, Request
+from eupas.model.schemas.briefing import Briefing
+from eupas.model.schemas.certificate import Certificate
 from eupas.model.schemas.cities import ModelCard
 from eupas.model.schemas.evaluation import Evaluation, TargetEvaluation
+from eupas.model.schemas.records import RecordsReport
 from eupas.model.schemas.report import PushReport, Report, ReportHeader, figure
 from eupas.model.schemas.summary import Row, Summary, summary_of
 
@@ -124,6 +127,28 @@ def _push(report: PushReport) -> Summary:
     ]
     title = f"Pushing region {report.region_id} of {_city(report)}"
     return Summary(title, {}, [rows], [report.threat_model])
+
+
+@summary_of.register
+def _records(report: RecordsReport) -> Summary:
+    notes = [report.threat_model, *(f"{n}: {found.summary}" for n, found in report.targets.items())]
+    return Summary(f"Errors in the records of {_city(report)}", notes=notes)
+
+
+@summary_of.register
+def _certificate(report: Certificate) -> Summary:
+    rows = [
+        {"Target": name, "Clean MAE": figure(found.clean_mae)}
+        | {"Attacked": figure(found.attacked_mae), "Proved limit": figure(found.certified_mae)}
+        for name, found in report.targets.items()
+    ]
+    title = f"Certificate of {_city(report)} at epsilon {report.parameters.epsilon:g}"
+    return Summary(title, {}, [rows], [report.certifies])
+
+
+@summary_of.register
+def _briefing(page: Briefing) -> Summary:
+    return Summary(f"Briefing: {page.title}", notes=["Write its html to a file, to print or send."])
 
 
 def _city(report: ReportHeader) -> str:

@@ -7,7 +7,10 @@ from pydantic import BaseModel
 
 from eupas.model.errors import ArgumentError
 from eupas.model.schemas.backtest import Backtest
+from eupas.model.schemas.certificate import Certificate
 from eupas.model.schemas.evaluation import Evaluation
+from eupas.model.schemas.forecasts import Forecasts
+from eupas.model.schemas.records import RecordsReport
 from eupas.model.schemas.regions import Embedding, RegionDetail
 from eupas.model.schemas.report import PushReport, Report, TaskReport
 
@@ -15,13 +18,17 @@ Rows = list[dict[str, Any]]
 
 
 def main_list(answer: BaseModel) -> tuple[str, type[BaseModel]] | None:
-    """An answer's first list of records, and their type."""
-    for name, field in type(answer).model_fields.items():
-        if get_origin(field.annotation) is list:
-            (kind,) = get_args(field.annotation)
-            if isinstance(kind, type) and issubclass(kind, BaseModel):
-                return name, kind
-    return None
+    """An answer's list of regions, or else its first list of records, and their type."""
+    lists = {
+        name: kind
+        for name, field in type(answer).model_fields.items()
+        if get_origin(field.annotation) is list
+        and isinstance(kind := get_args(field.annotation)[0], type)
+        and issubclass(kind, BaseModel)
+    }
+    sums_only = isinstance(answer, Forecasts) and answer.sums and not answer.forecasts
+    name = "sums" if sums_only else "regions" if "regions" in lists else next(iter(lists), None)
+    return None if name is None else (name, lists[name])
 
 
 def rows_of(answer: Any) -> Rows:
@@ -34,6 +41,9 @@ def rows_of(answer: Any) -> Rows:
             return [{"region_id": region, "shift": shift} for region, shift in shifts.items()]
         case PushReport(targets=targets):
             return [{"target": name, **dict(reach)} for name, reach in targets.items()]
+        case RecordsReport() | Certificate():
+            lists = {"summary", "top", "records", "regions"}
+            return [{"target": n, **t.model_dump(exclude=lists)} for n, t in answer.targets.items()]
         case Evaluation(targets=evaluated):
             return [
                 {"target": name, "folds": folds, "method": method, **dict(found)}

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+import eupas
 from eupas.commands.options import Checkpoint
 from eupas.model.errors import EupasError
 
@@ -24,15 +25,11 @@ def brief(
     ] = False,
 ) -> None:
     """Write a page to print or send: the map, the top regions, real rises and cautions."""
-    from eupas.model.pages.briefing import briefing
-    from eupas.model.schemas.briefing import BriefingRequest
     from eupas.model.storage.atomic import replacing
-    from eupas.model.storage.checkpoint import load_checkpoint
 
     if output.suffix.lower() != ".html":
         raise EupasError(f"Cannot write {output}: name a file that ends in .html.")
-    request = BriefingRequest(targets=targets or None, horizon=horizon, last_only=last_only)
-    page = briefing(load_checkpoint(checkpoint), request)
+    page = eupas.load(checkpoint).brief(targets or None, horizon, last_only=last_only)
     with replacing(output) as staged:
         staged.write_text(page.html, encoding="utf-8")
     typer.echo(f"Wrote {output}: {page.title}.")

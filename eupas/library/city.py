@@ -133,7 +133,7 @@ def _target(city: stored.City, name: str) -> dict[str, str]:
     return {
         "Target": name,
         "Regions known": f"{np.count_nonzero(~np.isnan(values)):,}",
-        "Mean": figure(np.nanmean(values)),
+        "Mean": figure(float(np.nanmean(values))),
         "Total": f"{np.nansum(values):,.0f}" if city.kind(name).adds_up else "",
         "History": span or "none",
     }

@@ -7,6 +7,7 @@ import shapely
 
 from eupas import (
     ApiError,
+    CertifyRequest,
     Client,
     EupasError,
     FgsmRequest,
@@ -61,6 +62,8 @@ def test_it_covers_every_route_of_the_schema(client, server, checkpoint):
         assert client.robustness(kind(**quick), on_job=jobs.append).parameters == kind(**quick)
     reach = client.push(PushRequest(region_id=7)).targets["crime"]
     assert reach.lowest < reach.prediction < reach.highest
+    assert list(client.records().targets) == ["crime", "checkin"]
+    assert client.certify(CertifyRequest(targets=["crime"])).targets["crime"].certified_mae > 0
     assert client.job(jobs[0].id).status == client.cancel(jobs[0].id).status == "done"
     assert (client.health().status, client.readiness().status) == ("alive", "ready")
     assert "# TYPE" in client.metrics()

@@ -97,6 +97,8 @@ def test_answers_join_onto_regions_with_integer_ids(sources, city):
         *(source.regions(), source.embeddings(), source.embedding(7), source.similar(7)),
         *(source.shapes(), report.tasks["crime"], report.tasks["crime"].most_moved),
         pickle.loads(pickle.dumps(forecast)),
+        source.forecast("crime", sums_only=True),
+        *(source.records().targets["crime"], source.certify().targets["crime"]),
     ]
     for frame in (*map(to_frame, answers), source.to_frame(3, geometry=False)):
         assert frame.index.dtype == np.int64 and frame.index.name == "region_id"
@@ -168,6 +170,9 @@ def test_data_frames(source, checkpoint):
         == joined["totals.pois"]["0"]
     )
     assert to_frame(source.shapes(exact=True)).geom_equals(source.to_frame(3).geometry).all()
+    records = source.records()
+    assert to_frame(records)["total.highest"][0] == records.targets["crime"].total.highest
+    assert len(to_frame(records.targets["crime"])) == 60
     evaluated = source.evaluation().targets["crime"]
     scores = to_frame(source.evaluation()).set_index(["target", "folds", "method"])
     assert scores.mae["crime", "spatial", "ridge"] == evaluated.spatial_folds.ridge.mae

@@ -47,6 +47,9 @@ def test_each_summary_is_short_and_keeps_text_as_text(odd, report):
         (odd.forecast("crime"), "2025-01-01"),
         (odd.explain("crime", SCRIPT), "contribution"),
         (odd.shapes(), "60 rows"),
+        (odd.records(), "Errors in the records"),
+        (odd.certify(), "Proved limit"),
+        (odd.brief("crime"), "Briefing"),
     ]
     for value, fact in expected:
         assert all(fact in form for form in shown(value))

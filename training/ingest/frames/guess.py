@@ -44,8 +44,12 @@ def guess(kind: str, name: str, given: Given, areas: Areas, period: Period | Non
 
 def _likeliest(kind: str, name: str, given: Given, rows: Rows, period: Period | None) -> Keys:
     stated = given.keys.keys()
+    # Among several levels, the values of a Series can only be what is added up.
+    summed = rows.series and len(rows.source.levels) > 1 and kind in ("trips", "targets", "tables")
+    count: Keys = {"count": rows.series} if summed and not stated & {"value", "count"} else {}
     if kind == "trips":
-        return {} if stated & {"origin", "destination", "matrix"} else _trips(rows, given.is_bare)
+        placed = stated & {"origin", "destination", "matrix"}
+        return count | ({} if placed else _trips(rows, given.is_bare))
     place = None if "place" in stated else find_place(rows)
     keys: Keys = {"place": as_key(place)} if place else {}
     if place and place.id == rows.source.levels[0]:
@@ -64,11 +68,14 @@ def _likeliest(kind: str, name: str, given: Given, rows: Rows, period: Period | 
                 keys |= _attributes(rows, place)
             case "districts":
                 keys |= {"label": _label(rows, rows.others(place), columns.DISTRICT, "label")}
-    return keys
+    return count | keys
 
 
 def _series(kind: str, rows: Rows) -> Keys:
-    if kind == "tables" and not any(c.numeric for c in rows.others() if c.name == rows.series):
+    kinds = rows.source.frame.dtypes.iloc[0] == "category"
+    if kind == "tables" and (
+        kinds or not any(c.numeric for c in rows.others() if c.name == rows.series)
+    ):
         return {"category": rows.series}
     # `value_counts` leaves out the regions that have none.
     counted = kind == "targets" and rows.series == "count"

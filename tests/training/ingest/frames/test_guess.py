@@ -83,6 +83,17 @@ def built(areas, kind, section):
         ),
         ("attributes", lambda e: FIGURES.age.astype("Float32"), BY_ID | {"values": "age"}),
         ("districts", lambda e: FIGURES.age.gt(32).rename("side"), BY_ID | {"label": "side"}),
+        (
+            "tables",
+            lambda e: TRIPS.set_index("start").end.astype("category"),
+            {"place": "start", "category": "end"},
+        ),
+        (
+            "trips",
+            lambda e: {"path": TRIPS.value_counts(), "origin": "end", "destination": "start"},
+            {"count": "count"},
+        ),
+        ("targets", lambda e: {"path": TRIPS.value_counts(), "place": "end"}, {"count": "count"}),
         ("trips", lambda e: TRIPS, {"origin": "start", "destination": "end"}),
         (
             "trips",
