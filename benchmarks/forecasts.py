@@ -25,7 +25,7 @@ from eupas.model.forecast.panel import Panel
 from eupas.model.forecast.places import Places
 from eupas.model.predictor import Forecasters, Predictor
 from eupas.model.settings import settings_for
-from eupas.training.evaluate.backtest import deviance
+from eupas.model.forecast.deviance import deviance
 from eupas.training.fit.forecasts import axes_of, forecast
 from eupas.training.fit.trainer import train
 

@@ -17,7 +17,7 @@ from benchmarks.markdown import print_table
 from benchmarks.real_cities import PANELS, built
 from eupas.model.arrays import Floats
 from eupas.model.features.groups import EMBEDDING
-from eupas.training.evaluate.backtest import deviance
+from eupas.model.forecast.deviance import deviance
 
 _ZONES = 'zones = { path = "FOLDER/history/st-louis/tracts.geojson", id = "GEOID" }'
 _TRIPS = """

@@ -41,6 +41,8 @@ class Forecasters:
     """Of the profile and of the embedding: the prior for a region with few events."""
     spans: tuple[Forecaster, ...]
     """One for each group of targets whose histories share a span."""
+    backtests: tuple[tuple[Forecaster, ...], ...] = ()
+    """For each group, those of its backtest: one for each origin, fitted on what came before it."""
 
 
 @dataclass(frozen=True)

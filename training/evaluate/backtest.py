@@ -2,16 +2,15 @@
 
 import numpy as np
 
-from eupas.model.arrays import Array, Floats
+from eupas.model.arrays import Floats
 from eupas.model.data.city import City
 from eupas.model.data.forecasts import CountForecast
 from eupas.model.forecast.calendar import CALENDARS, backtest_origins
+from eupas.model.forecast.deviance import deviance, floor_for
 from eupas.model.forecast.plain import plain_forecasts
 from eupas.model.schemas.backtest import Backtest, ForecastScores, TopArea
 
 AREA_SHARES = (0.01, 0.05)
-_FLOOR = 0.01
-"""Under every forecast, or a plain method's zero would make the deviance infinite."""
 
 
 def backtest(city: City, target: str, forecasts: CountForecast) -> Backtest:
@@ -58,17 +57,12 @@ def forecast_scores(
     areas = city.geography.areas[known] if city.geography else np.ones(len(y))
     events, guessed = (x.reshape(len(y), -1, window).sum(2) for x in (y, mean))
     return ForecastScores(
-        deviance=deviance(y, mean, min(_FLOOR, y.mean() / 2) or _FLOOR),
+        deviance=deviance(y, mean, floor_for(y)),
         mae=np.abs(y - median).mean(),
         coverage=coverage,
         total_ratio=mean.sum() / y.sum() if y.any() else None,
         top=[_top(events, guessed, areas, share) for share in AREA_SHARES if y.any()],
     )
-
-
-def deviance(y: Array, mean: Array, floor: float = _FLOOR) -> float:
-    mean = np.maximum(mean, floor)
-    return float(2 * np.mean(y * np.log(np.maximum(y, 1e-12) / mean) - y + mean))
 
 
 def _top(events: Floats, guessed: Floats, areas: Floats, share: float) -> TopArea:

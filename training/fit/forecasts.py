@@ -28,22 +28,24 @@ def fit_forecasts(
     for name, history in city.histories.items():
         spans[history.start, len(history)].append(name)
     fitted: list[Forecaster] = []
+    backtests: list[tuple[Forecaster, ...]] = []
     forecasts = {}
     for names in spans.values():
         panel = Panel.of(city, names, predictor.counts.pairs.device)
         forecaster, found = forecast(panel, places, CALENDARS[panel.period].horizon)
         origins, window = backtest_origins(panel.period, panel.length)
-        past: list[list[Forecast]] = []
+        past: list[tuple[Forecaster, list[Forecast]]] = []
         for origin in origins:
             progress((len(fitted) + (1 + len(past)) / (1 + len(origins))) / len(spans))
-            past.append(forecast(panel.before(origin), places, window)[1])
+            past.append(forecast(panel.before(origin), places, window))
         for k, name in enumerate(names):
-            parts = zip(*(vars(each[k].ahead).values() for each in past), strict=True)
+            parts = zip(*(vars(each[k].ahead).values() for _, each in past), strict=True)
             backtest = CountForecast(*map(np.hstack, parts)) if past else None
             forecasts[name] = replace(found[k], backtest=backtest)
         fitted.append(forecaster)
+        backtests.append(tuple(earlier for earlier, _ in past))
     return predictor.with_forecasters(
-        replace(predictor.weights.forecasters, spans=tuple(fitted))
+        replace(predictor.weights.forecasters, spans=tuple(fitted), backtests=tuple(backtests))
     ), forecasts
 
 

@@ -5,7 +5,8 @@ import pytest
 from sklearn.metrics import mean_poisson_deviance
 
 from eupas.model.data.forecasts import CountForecast
-from eupas.training.evaluate.backtest import backtest, deviance, forecast_scores
+from eupas.model.forecast.deviance import deviance
+from eupas.training.evaluate.backtest import backtest, forecast_scores
 from tests.model.forecast.cities import city_of, grid
 
 
