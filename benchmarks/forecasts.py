@@ -21,11 +21,11 @@ from eupas.model.arrays import Floats
 from eupas.model.data.city import City
 from eupas.model.data.forecasts import CountForecast
 from eupas.model.forecast.calendar import CALENDARS
+from eupas.model.forecast.deviance import deviance
 from eupas.model.forecast.panel import Panel
 from eupas.model.forecast.places import Places
 from eupas.model.predictor import Forecasters, Predictor
 from eupas.model.settings import settings_for
-from eupas.model.forecast.deviance import deviance
 from eupas.training.fit.forecasts import axes_of, forecast
 from eupas.training.fit.trainer import train
 

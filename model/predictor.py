@@ -44,6 +44,15 @@ class Forecasters:
     backtests: tuple[tuple[Forecaster, ...], ...] = ()
     """For each group, those of its backtest: one for each origin, fitted on what came before it."""
 
+    def served(self, target: str) -> Forecaster:
+        return next(forecaster for forecaster in self.spans if target in forecaster.targets)
+
+    def backtest(self, target: str) -> tuple[Forecaster, ...]:
+        for fitted in self.backtests:
+            if fitted and target in fitted[0].targets:
+                return fitted
+        raise _damaged(f"the backtest of {target!r}")
+
 
 @dataclass(frozen=True)
 class Weights:

@@ -9,18 +9,16 @@ import torch
 from torch import Tensor
 
 from ..schemas.robustness import FgsmRequest, PgdRequest
-from .evaluator import Evaluator, Finding, worst
-from .pgd import Iterate, SignGradient
-from .tasks import TargetTask, Task
+from .evaluator import Evaluator, Finding, Objective, TwoSided, worst
+from .pgd import A, Iterate, SignGradient
 
 CURVE = (0, 0.25, 0.5, 2)
 """The curve's other points, as multiples of the requested epsilon."""
 _SMALL_EPSILON = 0.2
-_SETTLED = 1e-3
 
 
 def gradient_findings(
-    evaluator: Evaluator, task: Task, request: FgsmRequest | PgdRequest
+    evaluator: Evaluator[A], task: Objective[A], request: FgsmRequest | PgdRequest
 ) -> list[Finding]:
     """One finding for each epsilon of the curve, in rising order.
 
@@ -28,14 +26,14 @@ def gradient_findings(
     within one budget lies within every larger one, so the curve never turns back.
     """
 
-    def attack(epsilon: float) -> SignGradient:
+    def attack(epsilon: float) -> SignGradient[A]:
         return SignGradient(
             partial(evaluator.answer, [task]),
             evaluator.scope.budget(epsilon, request.slack),
             task.losses,
         )
 
-    def finding(epsilon: float, iterate: Iterate) -> Finding:
+    def finding(epsilon: float, iterate: Iterate[A]) -> Finding:
         point = evaluator.scope.budget(epsilon, request.slack).at(iterate.position)
         return Finding("gradient", epsilon, point, evaluator.assess(task, point, iterate.answer))
 
@@ -66,25 +64,27 @@ def gradient_findings(
 
 
 def _finalists(
-    attack: SignGradient, task: Task, fgsm: Tensor, request: FgsmRequest | PgdRequest
-) -> Iterator[Iterate]:
+    attack: SignGradient[A], task: Objective[A], fgsm: Tensor, request: FgsmRequest | PgdRequest
+) -> Iterator[Iterate[A]]:
     """FGSM's point, then for PGD the best iterate of each run. Only one if PGD has settled."""
     if isinstance(request, FgsmRequest):
         yield attack.at(fgsm)
         return
     run = attack.iterates(fgsm, request.steps - 1, request.step_size)
     start = list(islice(run, 2))
-    if isinstance(task, TargetTask) and _has_settled(attack, start, request):
+    if isinstance(task, TwoSided) and _has_settled(attack, task, start, request):
         yield attack.best(start)
         return
     yield start[0]
     yield (best := attack.best(chain(start, run)))
-    if isinstance(task, TargetTask):
+    if isinstance(task, TwoSided):
         yield attack.best(_other_sides(attack, task, best, request))
     yield from attack.restarts(request)
 
 
-def _has_settled(attack: SignGradient, start: list[Iterate], request: PgdRequest) -> bool:
+def _has_settled(
+    attack: SignGradient[A], task: TwoSided[A], start: list[Iterate[A]], request: PgdRequest
+) -> bool:
     """In a small, even budget where a second step changes nothing, the model is as good as linear.
 
     FGSM's point is then the worst. Whoever asks for more than the usual effort gets all of it.
@@ -94,12 +94,12 @@ def _has_settled(attack: SignGradient, start: list[Iterate], request: PgdRequest
     if not modest or request.slack or request.epsilon > _SMALL_EPSILON:
         return False
     first, second = map(attack.total, start)
-    return abs(second - first) <= _SETTLED * first
+    return abs(second - first) <= task.tolerance * first
 
 
 def _other_sides(
-    attack: SignGradient, task: TargetTask, best: Iterate, request: PgdRequest
-) -> Iterator[Iterate]:
+    attack: SignGradient[A], task: TwoSided[A], best: Iterate[A], request: PgdRequest
+) -> Iterator[Iterate[A]]:
     """A run in which each region errs on whichever side it can be driven further.
 
     The gradient only deepens an error on its present side. Driving every prediction up, and then
@@ -114,11 +114,11 @@ def _other_sides(
     yield from attack.iterates(start, request.steps // 2, request.step_size)
 
 
-def planned_passes(task: Task, request: FgsmRequest | PgdRequest) -> int:
+def planned_passes(task: Objective[A], request: FgsmRequest | PgdRequest) -> int:
     others = _other_epsilons(request)
     if isinstance(request, FgsmRequest):
         return 2 + others
-    sides = 5 + request.steps // 2 if isinstance(task, TargetTask) else 0
+    sides = 5 + request.steps // 2 if isinstance(task, TwoSided) else 0
     return (request.steps + 1) * (1 + request.restarts) + sides + others * (2 + request.steps // 4)
 
 

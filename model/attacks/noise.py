@@ -1,20 +1,20 @@
 """Faults with no attacker: the Poisson test of the EUPAS paper's Figure 8, and lost records."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import torch
 from torch import Generator, Tensor
 
 from ..schemas.report import Source
 from ..schemas.robustness import NoiseRequest
-from .evaluator import Evaluator, Finding
-from .scope import Scope
-from .tasks import Task
+from .evaluator import Evaluator, Finding, Objective
+from .pgd import A
+from .scope import Cells
 
 PAPER_SHARES = (0.1, 0.3, 0.9)
 
 
-def poisson_noise(scope: Scope, share: float, generator: Generator) -> Tensor:
+def poisson_noise(scope: Cells, share: float, generator: Generator) -> Tensor:
     """Each cell gains, with probability `share`, a Poisson count of mean 1."""
     hit = torch.rand(scope.clean.shape, generator=generator) < share
     return (
@@ -23,7 +23,7 @@ def poisson_noise(scope: Scope, share: float, generator: Generator) -> Tensor:
     )
 
 
-def lost_records(scope: Scope, share: float, generator: Generator) -> Tensor:
+def lost_records(scope: Cells, share: float, generator: Generator) -> Tensor:
     """Each record is lost with probability `share`. A fractional count is cut into equal parts."""
     counts = (scope.clean * scope.inside).cpu().double()
     records = (counts.abs() / scope.record.cpu().clamp(min=1e-30)).ceil()
@@ -31,7 +31,7 @@ def lost_records(scope: Scope, share: float, generator: Generator) -> Tensor:
     return scope.clean - (counts / records.clamp(min=1) * lost).to(scope.clean)
 
 
-FAULTS: dict[Source, Callable[[Scope, float, Generator], Tensor]] = {
+FAULTS: dict[Source, Callable[[Cells, float, Generator], Tensor]] = {
     "poisson": poisson_noise,
     "lost": lost_records,
 }
@@ -42,9 +42,9 @@ def noise_shares(request: NoiseRequest) -> list[float]:
 
 
 def noise_findings(
-    evaluator: Evaluator, tasks: list[Task], request: NoiseRequest
-) -> dict[Task, list[Finding]]:
-    found: dict[Task, list[Finding]] = {task: [] for task in tasks}
+    evaluator: Evaluator[A], tasks: Sequence[Objective[A]], request: NoiseRequest
+) -> dict[Objective[A], list[Finding]]:
+    found: dict[Objective[A], list[Finding]] = {task: [] for task in tasks}
     for source, fault in FAULTS.items():
         for share in noise_shares(request):
             generator = Generator().manual_seed(request.seed)

@@ -1,18 +1,17 @@
 """The robustness report, after Carlini et al., "On Evaluating Adversarial Robustness", 2019."""
 
-import numpy as np
-
 from ..data.city import City
 from ..predictor import Predictor
-from ..schemas.base import Progress, no_progress
-from ..schemas.report import CurvePoint, MovedRegion, Report, TableDamage, TaskReport, Trial
+from ..schemas.base import Progress, no_progress, stage
+from ..schemas.report import CurvePoint, Report, TableDamage, TaskReport, Trial
 from ..schemas.robustness import ReportRequest
 from ..storage.checkpoint import Checkpoint
 from ..trained import TrainedModel
+from .forecasts.report import forecast_reports
+from .forecasts.wording import threat_model
+from .moved import most_moved
 from .run import TaskResult, run_attacks
-from .wording import heading, summary
-
-REGIONS_LISTED = 10
+from .wording import header, heading, summary
 
 
 def report(
@@ -21,10 +20,22 @@ def report(
     request: ReportRequest,
     progress: Progress = no_progress,
 ) -> Report:
-    scope, results = run_attacks(TrainedModel(checkpoint, predictor), request, progress)
-    tasks = {name: _task_report(checkpoint.city, found, request) for name, found in results.items()}
+    city, model = checkpoint.city, TrainedModel(checkpoint, predictor)
+    request.check(city)
+    progress(0)
+    on_counts, on_histories = request.count_tasks(city), request.forecast_targets(city)
+    split = len(on_counts) / (len(on_counts) + len(on_histories))
+    tasks, forecasts, threats = {}, {}, []
+    if on_counts:
+        scope, results = run_attacks(model, request, stage(progress, 0, split))
+        tasks = {name: _task_report(city, found, request) for name, found in results.items()}
+        threats.append(heading(checkpoint, scope, request).threat_model)
+    if on_histories:
+        forecasts = forecast_reports(model, request, stage(progress, split, 1))
+        threats.append(threat_model(city, request))
     progress(1)
-    return Report(**dict(heading(checkpoint, scope, request)), tasks=tasks, parameters=request)
+    head = header(checkpoint, " ".join(threats))
+    return Report(**dict(head), tasks=tasks, forecasts=forecasts, parameters=request)
 
 
 def _task_report(city: City, found: TaskResult, request: ReportRequest) -> TaskReport:
@@ -42,26 +53,10 @@ def _task_report(city: City, found: TaskResult, request: ReportRequest) -> TaskR
             Trial(source=f.source, epsilon=f.epsilon, metrics=f.assessment.metrics)
             for f in found.trials
         ],
-        most_moved=_most_moved(city, found),
+        most_moved=most_moved(city, task.clean, attacked.assessment),
         tables=_table_damage(found),
         shifts=dict(zip(city.ids, attacked.assessment.shifts.tolist(), strict=True)),
     )
-
-
-def _most_moved(city: City, found: TaskResult) -> list[MovedRegion]:
-    clean, attacked = found.task.clean, found.attacked.assessment
-    # A region that changed cluster comes before one whose embedding merely moved.
-    order = np.lexsort((-abs(attacked.shifts), attacked.values == clean.values))
-    return [
-        MovedRegion(
-            region_id=city.ids[row],
-            clean=clean.values[row],
-            attacked=attacked.values[row],
-            shift=attacked.shifts[row],
-        )
-        for row in order[:REGIONS_LISTED]
-        if attacked.shifts[row]
-    ]
 
 
 def _table_damage(found: TaskResult) -> list[TableDamage]:

@@ -1,5 +1,6 @@
 """The counts that an attacker may touch, and how far each may move."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,15 +16,44 @@ MIN_PHANTOM_PARTNERS = 16
 
 
 @dataclass(frozen=True)
-class Scope:
-    """All D cells of the counts as one vector, called a point: the trips, then each table."""
+class Cells(ABC):
+    """All D cells of some data as one vector, called a point."""
 
-    counts: Counts
-    """The clean counts, with a zero for every pair that may gain phantom trips."""
     clean: Tensor
     """[D]."""
     inside: Tensor
     """[D], true for the cells that may change."""
+
+    @cached_property
+    def floor(self) -> Tensor:
+        """[D]."""
+        return torch.zeros_like(self.clean)
+
+    @cached_property
+    def record(self) -> Tensor:
+        """[D], the size of one record."""
+        return torch.ones_like(self.clean)
+
+    @property
+    @abstractmethod
+    def blocks(self) -> tuple[int, ...]:
+        """[R, F]: a search without gradients moves F blocks of cells for each of R losses."""
+
+    @abstractmethod
+    def following(self, directions: Tensor) -> Tensor:
+        """The corner of a budget that follows a direction for each block."""
+
+    def budget(self, epsilon: float, slack: float) -> "Budget":
+        reach = (epsilon * self.clean.abs() + slack * self.record) * self.inside
+        return Budget(self.clean, reach.minimum(self.clean - self.floor), reach)
+
+
+@dataclass(frozen=True)
+class Scope(Cells):
+    """The cells of the counts: the trips, then each table."""
+
+    counts: Counts
+    """The clean counts, with a zero for every pair that may gain phantom trips."""
     tables: dict[str, slice]
     """The cells of each table that may change."""
     sampled: bool
@@ -61,7 +91,7 @@ class Scope:
                 spans[name] = slice(start, start + values.numel())
             start += values.numel()
         clean = torch.cat([values.flatten() for values in counts.values.values()])
-        return cls(counts, clean, torch.cat(inside), spans, sampled)
+        return cls(clean, torch.cat(inside), counts, spans, sampled)
 
     @cached_property
     def floor(self) -> Tensor:
@@ -96,9 +126,20 @@ class Scope:
         kept[self.tables[table]] = point[self.tables[table]]
         return kept
 
-    def budget(self, epsilon: float, slack: float) -> "Budget":
-        reach = (epsilon * self.clean.abs() + slack * self.record) * self.inside
-        return Budget(self.clean, reach.minimum(self.clean - self.floor), reach)
+    @property
+    def blocks(self) -> tuple[int, ...]:
+        """Each region's departures, arrivals, then each category."""
+        return self.counts.profiles().shape
+
+    def following(self, directions: Tensor) -> Tensor:
+        counts = self.counts
+        widths = {name: counts.profile(name).shape[1] for name in counts.values}
+        parts = dict(
+            zip(widths, torch.split(directions, list(widths.values()), dim=1), strict=True)
+        )
+        if TRIPS in parts:
+            parts[TRIPS] = parts[TRIPS][counts.pairs[0], 0] + parts[TRIPS][counts.pairs[1], 1]
+        return torch.cat([part.flatten() for part in parts.values()]).sign()
 
 
 @dataclass(frozen=True)

@@ -12,22 +12,26 @@ from ..analysis.clustering import cluster, unit_rows
 from ..analysis.scores import agreement, score
 from ..arrays import Array, Floats
 from ..predictor import Answer
-from ..schemas.report import LandUseScores, Metric, Metrics
+from ..schemas.report import ForecastMetrics, LandUseScores, Metric, Metrics
 from ..trained import TrainedModel, moved, within_range
 
 
 @dataclass(frozen=True)
 class Assessment:
-    metrics: Metrics
+    metrics: Metrics | ForecastMetrics
     harm: float
     """Larger is worse."""
     values: Array
     """[N], expected values or cluster labels."""
     shifts: Floats
+    parts: tuple["Assessment", ...] = ()
+    """Each target's own, for a task of several."""
 
 
 class TargetTask:
     """Raise the absolute error of one target's median, over the regions where it is known."""
+
+    tolerance = 1e-3
 
     def __init__(self, model: TrainedModel, target: str) -> None:
         checkpoint = model.checkpoint

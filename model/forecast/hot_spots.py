@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from math import comb
+from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array, eye_array
@@ -9,11 +10,11 @@ from scipy.sparse import csr_array, eye_array
 from ..arrays import Array, Floats, Ints
 from ..data.city import City
 from ..data.neighbours import neighbour_matrix
-from .discoveries import discoveries
+from .discoveries import FALSE_DISCOVERY_RATE, discoveries
 
 _LEAST_AREA = 0.1
 """Of the median region's. One event in a sliver would otherwise be the densest place in town."""
-_LEAST_Z = 1.96
+LEAST_Z = 1.96
 _MOST_STEPS, _MOST_SUMS = 2**11, 2**18
 _MOST_EXACT = 20
 
@@ -27,21 +28,67 @@ class HotSpots:
     hot: Array
 
 
+@dataclass(frozen=True, eq=False)
+class Neighbourhoods:
+    """Of the n regions where a target is known. Every array here is of those alone."""
+
+    known: Ints
+    weights: csr_array
+    """[n, n], 1 for each region and its neighbours."""
+    areas: Floats
+
+    @classmethod
+    def of(cls, city: City, known: Ints) -> Self:
+        weights = csr_array(neighbour_matrix(city)[known][:, known] + eye_array(len(known)))
+        areas = city.geography.areas[known] if city.geography else np.ones(len(known))
+        return cls(known, weights, areas.clip(_LEAST_AREA * np.median(areas)))
+
+    @property
+    def exist(self) -> bool:
+        return bool(self.weights.nnz > len(self.known))
+
+    def members(self, row: int) -> Ints:
+        return np.sort(self.weights[[row]].indices)
+
+    def judge(self, counts: Floats) -> HotSpots:
+        z, p_value = np.full((2, len(counts)), np.nan)
+        if (x := self._densities(counts)) is not None:
+            z, p_value = _gi_star(x, self.weights), self._p_values(x, np.arange(len(x)))
+        return HotSpots(z, p_value, discoveries(np.where(z <= LEAST_Z, 1, p_value)))
+
+    def is_hot(self, counts: Floats, row: int) -> bool:
+        """As `judge` has it, working out only the p-values that decide this region."""
+        x = self._densities(counts)
+        if x is None or (z := _gi_star(x, self.weights))[row] <= LEAST_Z:
+            return False
+        sizes, tested, p_value = np.diff(self.weights.indptr), ~(z <= LEAST_Z), np.ones(len(x))
+        alike = sizes == sizes[row]
+        for rows in map(np.flatnonzero, (tested & alike, tested & ~alike)):
+            p_value[rows] = self._p_values(x, rows)
+            # A p-value still left at 1 can only fall, which never undoes a discovery.
+            if discoveries(p_value)[row]:
+                return True
+            if p_value[row] * len(x) > FALSE_DISCOVERY_RATE * tested.sum():
+                break
+        return False
+
+    def _densities(self, counts: Floats) -> Floats | None:
+        x = counts.clip(0)
+        return x / self.areas if self.exist and np.ptp(x) else None
+
+    def _p_values(self, x: Floats, rows: Ints) -> Floats:
+        # Without the root, any group that held the busiest region would match a true cluster.
+        return _chance_of_as_much(np.sqrt(x), self.weights[rows])
+
+
 def hot_spots(city: City, counts: Floats) -> HotSpots:
     """Of events per square km or, without polygons, of `counts`. NaN leaves a region out."""
     known = np.flatnonzero(~np.isnan(counts))
-    x = counts[known].clip(0)
+    found = Neighbourhoods.of(city, known).judge(counts[known])
     z, p_value = np.full((2, len(city)), np.nan)
-    near = neighbour_matrix(city)[known][:, known]
-    if near.nnz and np.ptp(x):
-        if city.geography:
-            areas = city.geography.areas[known]
-            x = x / areas.clip(_LEAST_AREA * np.median(areas))
-        weights = csr_array(near + eye_array(len(known)))
-        z[known] = _gi_star(x, weights)
-        # Without the root, any group that held the busiest region would match a true cluster.
-        p_value[known] = _chance_of_as_much(np.sqrt(x), weights)
-    return HotSpots(z, p_value, discoveries(np.where(z <= _LEAST_Z, 1, p_value)))
+    hot = np.zeros(len(city), bool)
+    z[known], p_value[known], hot[known] = found.z, found.p_value, found.hot
+    return HotSpots(z, p_value, hot)
 
 
 def _gi_star(x: Floats, weights: csr_array) -> Floats:
@@ -56,7 +103,7 @@ def _chance_of_as_much(x: Floats, weights: csr_array) -> Floats:
     Events are too skewed for z to be normal: on a fine grid, two of them side by side can give a z
     of 5. So the values are rounded to steps, and the distribution of their sum is worked out.
     """
-    sizes, chance = np.diff(weights.indptr), np.ones(len(x))
+    sizes, chance = np.diff(weights.indptr), np.ones(weights.shape[0])
     for k in np.unique(sizes).tolist():
         rows = np.flatnonzero(sizes == k)
         steps = np.rint(x / x.max() * min(_MOST_STEPS, _MOST_SUMS // k)).astype(np.int64)

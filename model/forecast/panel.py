@@ -22,7 +22,7 @@ _RECORD_TIMES, _RECORD_PLUS = 3, 20
 
 @dataclass(frozen=True, eq=False)
 class Panel:
-    """K targets in N regions over P periods. Only the cells with events are held."""
+    """K targets in N regions over P periods. A cell that is not held is empty."""
 
     targets: tuple[str, ...]
     period: Period
@@ -59,6 +59,15 @@ class Panel:
         """As it stood when that period began."""
         kept = self.cells[1] < origin
         return replace(self, length=origin, cells=self.cells[:, kept], values=self.values[kept])
+
+    def with_cells(self, rows: Tensor, start: int) -> Self:
+        """The same counts, with every cell of these rows from period `start` on, even if empty."""
+        held = self.cells[0] * self.length + self.cells[1]
+        wanted = rows[:, None] * self.length + torch.arange(start, self.length).to(rows)
+        keys, places = torch.unique(torch.cat([held, wanted.flatten()]), return_inverse=True)
+        values = self.values.new_zeros(len(keys)).index_copy(0, places[: len(held)], self.values)
+        cells = torch.stack([keys // self.length, keys % self.length])
+        return replace(self, cells=cells, values=values)
 
     def without_outliers(self) -> Self:
         """Each count, cut to a few times its region's earlier record, unless the city rose too.

@@ -1,5 +1,6 @@
 """What the attacks found."""
 
+from datetime import date
 from typing import Literal
 
 from pydantic import Field
@@ -7,6 +8,7 @@ from pydantic import Field
 from .base import Message
 from .evaluation import Scores
 from .robustness import PushRequest, ReportRequest
+from .trends import Span
 
 Metric = Literal["mae", "nmi", "nmi_to_clean"]
 Source = Literal["gradient", "random", "search", "poisson", "lost"]
@@ -84,6 +86,84 @@ class TaskReport(Message):
     its unit-length embedding moved, from 0 to 2."""
 
 
+class ForecastMetrics(Message):
+    """Each is a mean over the backtest's origins."""
+
+    deviance: float = Field(examples=[1.44])
+    """The mean Poisson deviance of the expected counts, against the counts as recorded."""
+    top_changed: float = Field(examples=[1.25])
+    """How many of the top regions are not among those of the untouched history."""
+
+
+class ForecastPoint(Message):
+    epsilon: float = Field(examples=[0.1])
+    metrics: ForecastMetrics
+
+
+class ForecastTrial(ForecastPoint):
+    source: Source
+
+
+class Flip(Message):
+    """False reports that put a region on a list, or take it off."""
+
+    region_id: str = Field(examples=["12"])
+    reports: int | None = Field(examples=[3])
+    """The fewest found. Null if none of the placements that were tried flips it."""
+    changes: dict[str, int] = Field(examples=[{"12": 1, "13": 2}])
+    """The reports added to each region or, if negative, removed. Those regions are in the order
+    of their last change, so the same with one fewer in the last does not flip it."""
+
+
+class Flips(Message):
+    """They depend on neither the method nor the budget."""
+
+    summary: str
+    on: list[Flip]
+    """Regions that are not listed, fewest reports first."""
+    off: list[Flip]
+    """Regions that are."""
+
+
+class HotSpotFlips(Flips):
+    """Of the list that `/trends` gives by default."""
+
+    recent: Span
+    """The reports may be dated anywhere in it."""
+    listed: int = Field(examples=[14])
+    """The hot spots on the untouched history."""
+
+
+class ForecastReport(Message):
+    """What tampering with the history does to the forecasts of one target's backtest."""
+
+    summary: str
+    origins: list[date]
+    horizon: int = Field(examples=[3])
+    clean: ForecastMetrics
+    """Its deviance is the backtest's."""
+    attacked: ForecastMetrics
+    """The trial with the most deviance at the request's epsilon."""
+    source: Source
+    gradients_misleading: bool
+    top_regions: int = Field(examples=[10])
+    """The top regions are so many, with the most events forecast over the horizon."""
+    most_top_changed: float = Field(examples=[2.5])
+    """The worst `top_changed` at each origin, of the trials and of an attack aimed at them."""
+    attacked_with: list[str]
+    """The other targets whose deviance the same changes were chosen to raise."""
+    curve: list[ForecastPoint]
+    trials: list[ForecastTrial]
+    most_moved: list[MovedRegion]
+    shifts: dict[str, float] = Field(examples=[{"12": -2.5}])
+    """For every region, attacked minus clean expected events over the last origin's horizon."""
+    top_flips: Flips | None
+    """For the top regions of the served forecast. Null if `nearest` is 0, or the report has more
+    than six forecasts."""
+    hot_spots: HotSpotFlips | None
+    """Null if the regions have no neighbours, or `nearest` is 0."""
+
+
 class ReportHeader(Message):
     threat_model: str
     city: str = Field(examples=["manhattan"])
@@ -96,6 +176,8 @@ class ReportHeader(Message):
 
 class Report(ReportHeader):
     tasks: dict[str, TaskReport]
+    forecasts: dict[str, ForecastReport] = Field(default_factory=dict)
+    """By target."""
     parameters: ReportRequest = Field(discriminator="method")
     """The request with its defaults, method and seed. Sending it again repeats the report."""
 

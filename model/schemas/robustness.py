@@ -6,10 +6,12 @@ from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
 from ..data.city import City
 from ..errors import EupasError, not_found
+from ..forecast.calendar import backtest_origins
 from .base import MAX_LISTED_REGIONS, Name, RegionId, Request
 from .land_use import LandUseRequest
 
 LAND_USE = "land_use"
+FORECAST = "forecast:"
 MAX_STEPS = 2_000
 MAX_TOTAL_STEPS = 10_000
 
@@ -25,6 +27,15 @@ def target_tasks(city: City) -> dict[str, str]:
     return {alias if target == LAND_USE else target: target for target in city.targets}
 
 
+def forecast_tasks(city: City) -> dict[str, str]:
+    """Each target that has a backtest, by the name of the task on its history."""
+    tested = [name for name, h in city.histories.items() if backtest_origins(h.period, len(h))[0]]
+    prefix = FORECAST
+    while any(prefix + name in city.targets for name in tested):
+        prefix += FORECAST
+    return {prefix + name: name for name in tested}
+
+
 class _Tampering(Request):
     tables: Names | None = None
     """The tables that may change, `trips` and `attributes` among them. Absent means all."""
@@ -32,26 +43,43 @@ class _Tampering(Request):
     """The same request with the same seed gives the same answer."""
 
     def check(self, city: City) -> None:
-        city.check_inputs("tamper with")
         for name in self.tables or ():
             city.profile(name)
 
 
 class _Report(_Tampering):
     tasks: Names | None = None
-    """Targets, and `land_use` for the clusters. Absent means all. A target that is itself named
-    land_use goes by `target:land_use`."""
+    """Targets, `land_use` for the clusters, and `forecast:TARGET` for a history. Absent means all,
+    or with `tables` all but the histories. A target named land_use goes by `target:land_use`."""
     region_ids: RegionIds | None = None
     """The regions whose counts may change, with the trips that start or end there. Absent means
     all. Error is always measured over the whole city."""
     k: Annotated[int | None, LandUseRequest.model_fields["k"]] = None
+    nearest: int = Field(5, ge=0, le=1_000)
+    """For so many hot spots, and so many other regions, find the false reports that flip each.
+    They are the nearest to the list's threshold."""
+
+    def count_tasks(self, city: City) -> list[str]:
+        """The names of the tasks on the trips, tables and attributes."""
+        known = [*target_tasks(city), LAND_USE]
+        if self.tasks is None:
+            return known if city.profiles else []
+        return [name for name in dict.fromkeys(self.tasks) if name in known]
+
+    def forecast_targets(self, city: City) -> list[str]:
+        known = forecast_tasks(city)
+        if self.tasks is None:
+            return [] if self.tables else list(known.values())
+        return [known[name] for name in dict.fromkeys(self.tasks) if name in known]
 
     def check(self, city: City) -> None:
         super().check(city)
-        known = [*target_tasks(city), LAND_USE]
+        known = [*target_tasks(city), LAND_USE, *forecast_tasks(city)]
         for name in self.tasks or ():
             if name not in known:
                 raise not_found("task", name, known)
+        if self.count_tasks(city) or not self.forecast_targets(city):
+            city.check_inputs("tamper with")
         for region_id in self.region_ids or ():
             city.row(region_id)
         LandUseRequest(k=self.k).check(city)
@@ -124,6 +152,7 @@ class PushRequest(PgdOptions):
     """Absent means all."""
 
     def check(self, city: City) -> None:
+        city.check_inputs("tamper with")
         super().check(city)
         city.row(self.region_id)
         if not city.targets:

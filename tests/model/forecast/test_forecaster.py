@@ -5,10 +5,10 @@ import pytest
 import torch
 
 from eupas.model.forecast.calendar import CALENDARS
+from eupas.model.forecast.deviance import deviance
 from eupas.model.forecast.forecaster import Forecaster
 from eupas.model.forecast.places import Places
 from eupas.model.forecast.signals import Signals
-from eupas.model.forecast.deviance import deviance
 from eupas.training.fit.forecasts import forecast
 from tests.model.forecast.cities import draw, means, wavering
 from tests.model.forecast.panels import city_with, inputs_of, simulated

@@ -1,0 +1,1 @@
+"""Attacks on the history that forecasts and the hot-spot list read."""
