@@ -138,6 +138,8 @@ class ForecastReport(Message):
     """What tampering with the history does to the forecasts of one target's backtest."""
 
     summary: str
+    target: str = Field(examples=["crime"])
+    metric: Literal["deviance"] = "deviance"
     origins: list[date]
     horizon: int = Field(examples=[3])
     clean: ForecastMetrics

@@ -87,9 +87,12 @@ export function report({ method, epsilon }) {
   return answer;
 }
 
-/** The part of a report that is about the chosen target, or else about land use. */
-export const taskOf = ({ tasks }, { target = null }) =>
-  Object.values(tasks).find((task) => task.target === target);
+/** A report's tasks on the counts, and then those on the histories. */
+export const tasksOf = ({ tasks, forecasts }) => [tasks, forecasts].flatMap(Object.values);
+
+/** The first that is about the chosen target, or else about land use. */
+export const taskOf = (report, { target = null }) =>
+  tasksOf(report).find((task) => task.target === target) ?? tasksOf(report)[0];
 
 export const briefing = ({ target, horizon, lastOnly }) =>
   ask("briefing", { body: { targets: [target], horizon, last_only: lastOnly } });

@@ -28,5 +28,8 @@ export const attributes = () => city.tables.attributes ?? [];
 
 export const hasInputs = () => Object.keys(city.tables).length > 0;
 
+export const canBeStressed = () =>
+  hasInputs() || Object.values(city.evaluation.targets).some(({ backtest }) => backtest);
+
 /** What the model reads, inside a sentence: "trips, places and location". */
 export const inputs = (...others) => listed([...Object.keys(city.tables).map(plain), ...others]);

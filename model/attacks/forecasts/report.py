@@ -37,7 +37,8 @@ def forecast_reports(
         if request.nearest and len(results) <= MAX_ATTACKS:
             flips = top_flips(model, places, target, chosen, horizon, stage(part, 0, 0.3))
         reports[target] = ForecastReport(
-            summary=summary(found, top, request),
+            summary=summary(city, found, top, request),
+            target=target,
             origins=history.starts()[origins].tolist(),
             horizon=horizon,
             clean=found.clean.metrics,

@@ -4,46 +4,38 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from ... import words
 from ...data.city import City
 from ...forecast.calendar import backtest_origins
 from ...schemas.report import Flip, figure
 from ...schemas.robustness import NoiseRequest, ReportRequest
 from ..trials import adds_phantoms
+from ..wording import condition
 from .history import open_periods
 from .run import ForecastResult, chosen_regions
 
 
-def summary(found: ForecastResult, top: int, request: ReportRequest) -> str:
+def summary(city: City, found: ForecastResult, top: int, request: ReportRequest) -> str:
     clean, attacked = found.clean.harm, found.attacked.assessment.harm
     change = (
         f"{'grows' if attacked > clean else 'falls'} from {figure(clean)} to {figure(attacked)}"
     )
     if figure(clean) == figure(attacked):
         change = f"stays at {figure(clean)}"
-    changed = found.most_top_changed
+    changed, source = found.most_top_changed, found.attacked.source
+    anywhere = request.model_copy(update={"tables": None})
     replaced = f"{changed:.1f}".removesuffix(".0") if changed else "none"
     text = (
-        f"If {_condition(request, found.attacked.source)}, the forecasts' error (deviance) "
-        f"{change}. On average {replaced} of the {top} regions forecast to be busiest can be "
-        "replaced."
+        f"If, in the history, {condition(city, anywhere, source)}, the forecasts' error "
+        f"(deviance) {change}. On average {replaced} of the {top} regions forecast to be busiest "
+        "can change."
     )
-    if found.attacked.source in ("random", "search"):
+    if source in ("random", "search"):
         text += (
             " An attack without gradients did that. The gradient attack reached only "
             f"{figure(found.trials[0].assessment.harm)}, so its gradients are misleading here."
         )
     return text
-
-
-def _condition(request: ReportRequest, source: str) -> str:
-    share = f"{figure(100 * request.epsilon)}%"
-    where = " in the chosen regions" if request.region_ids else ""
-    if not isinstance(request, NoiseRequest):
-        extra = f" plus {request.slack:g}" if request.slack else ""
-        return f"every past count{where} may be off by {share}{extra}"
-    if source == "lost":
-        return f"{share} of the past reports{where} are lost"
-    return f"{share} of the past counts{where} gain about one stray report"
 
 
 def hot_spot_summary(city: City, listed: int, on: Sequence[Flip], off: Sequence[Flip]) -> str:
@@ -64,7 +56,8 @@ def _cheapest(
             added = min(flip.changes.values()) > 0
             action = f"{'Adding' if added else 'Removing'} {_some(flip.reports, 'report')}"
             action += " elsewhere" if added and flips is off else ""
-            yield f"{action} would {result.format(f'region {flip.region_id}')}."
+            region = words.region_name(city, city.row(flip.region_id))
+            yield f"{action} would {result.format(region)}."
 
 
 def _some(count: int, noun: str) -> str:

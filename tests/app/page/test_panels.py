@@ -90,9 +90,23 @@ def test_a_stress_test_from_start_to_download(page, server, city):
     assert shown == roughly([task["clean"]["mae"], task["attacked"]["mae"]])
     expect(page.locator(".chart").first.locator("circle")).to_have_count(len(task["curve"]))
     expect(page.locator("#legend h3")).to_have_text("Crime: shift under stress")
+    expect(page.get_by_text(report["forecasts"]["crime"]["summary"])).to_be_visible()
     page.locator(".list button").first.click()
     most = city.names[city.row(task["most_moved"][0]["region_id"])]
     expect(page.locator("#panel h2")).to_have_text(most)
+
+
+def test_a_stress_test_of_a_city_with_events_alone(page, server):
+    do.visit(page, server, "events", tab="robustness", method="fgsm", layer="vulnerability")
+    task = json.loads(do.download(page, "Download the report").read_text())["forecasts"]["crime"]
+    shown = do.figures(page.locator(".figure").first)
+    assert shown == roughly([task["clean"]["deviance"], task["attacked"]["deviance"]])
+    expect(page.locator("#legend h3")).to_have_text("Crime: shift under stress")
+    spots = page.locator("section.stack", has_text="and the hot spots").last
+    expect(spots).to_contain_text(task["hot_spots"]["summary"])
+    flips = task["hot_spots"]["on"] + task["hot_spots"]["off"]
+    hints = spots.locator(".list .hint").all_inner_texts()
+    assert do.numbers(" ".join(hints)) == [flip["reports"] for flip in flips]
 
 
 def test_a_stress_test_can_be_cancelled(page, server):

@@ -22,9 +22,11 @@ def test_the_command_writes_one_page_with_every_part(checkpoint, checkpoint_dir,
     path = tmp_path / "sent.html"
     assert CliRunner().invoke(cli, ["attack", str(checkpoint_dir), "-o", str(path)]).exit_code == 0
     page = show(path.read_text("utf-8"))
-    expect(page.locator("h2")).to_contain_text(["Crime", "Check-ins", "Land-use"])
-    expect(page.locator("svg.chart")).to_have_count(3)
-    expect(page.locator("svg.map path")).to_have_count(3 * len(checkpoint.city))
+    expect(page.locator("h2")).to_contain_text(
+        ["Crime", "Check-ins", "Land-use", "Crime forecasts"]
+    )
+    expect(page.locator("svg.chart")).to_have_count(5)
+    expect(page.locator("svg.map path")).to_have_count(5 * len(checkpoint.city))
     expect(page.locator("svg.chart").first).to_contain_text("10%")
     for text in ("synthetic", checkpoint.digest, "Control: random changes", "Step size", "Seed"):
         expect(page.locator("body")).to_contain_text(text)
@@ -47,6 +49,7 @@ def test_names_stay_text_and_figures_are_the_reports(checkpoint, predictor, show
 @pytest.mark.parametrize("asked", [NoiseRequest(steps=1), FgsmRequest(epsilon=0)])
 def test_a_city_without_polygons_has_no_map(checkpoint, predictor, show, asked):
     bare = replace(checkpoint, city=replace(checkpoint.city, geography=None, names=None))
+    asked = asked.model_copy(update={"tasks": ["crime", "land_use", "forecast:crime"]})
     page = show(render(report(checkpoint, predictor, asked), bare))
     expect(page.locator("svg.map")).to_have_count(0)
     expect(page.locator("svg.chart")).to_have_count(3)
@@ -81,6 +84,20 @@ def renamed(city):
     city = replace(city, name="new-york", targets=targets, histories={}, kinds={})
     checkpoint = train(city, settings_for("eupas", epochs=1), CPU)
     return checkpoint, Predictor.restore(checkpoint, CPU)
+
+
+def test_forecasts_alone_with_their_false_reports(checkpoint, predictor, show):
+    odd = replace(checkpoint, city=awkward(checkpoint.city))
+    found = report(odd, predictor, FgsmRequest(tasks=["forecast:crime"], nearest=2))
+    page, task = show(render(found, odd)), found.forecasts["crime"]
+    expect(page.locator("script, img")).to_have_count(0)
+    expect(page.locator("#found li")).to_contain_text(f"{task.summary} {task.hot_spots.summary}")
+    shown = page.locator("tr.lead td").all_inner_texts()[1:]
+    assert [*map(float, shown)] == roughly([task.clean.deviance, task.attacked.deviance])
+    flips = [f for each in (task.hot_spots, task.top_flips) for f in (*each.on, *each.off)]
+    cells = page.locator(".flips td:last-child").all_inner_texts()
+    assert numbers(" ".join(cells)) == [flip.reports for flip in flips]
+    assert not re.findall(r"forecast:|model estimates", page.locator("body").text_content())
 
 
 def test_a_push_report(checkpoint, predictor, show):

@@ -1,7 +1,7 @@
 // The side panel: chooses what it shows.
 
 import { chosen } from "../choice.js";
-import { hasInputs } from "../city.js";
+import { canBeStressed } from "../city.js";
 import { $, h, put, section } from "../dom.js";
 import { layerKind, layerKinds, setLayer } from "../layers/layers.js";
 import { oneTabStop } from "../roving.js";
@@ -32,7 +32,7 @@ const BY_LAYER = {
 export const tabs = () =>
   [
     ["explore", "Explore"],
-    hasInputs() && ["robustness", "Stress test"],
+    canBeStressed() && ["robustness", "Stress test"],
     ["about", "About the model"],
   ].filter(Boolean);
 

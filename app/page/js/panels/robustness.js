@@ -4,11 +4,11 @@ import * as answers from "../answers.js";
 import { cancel } from "../api.js";
 import { curve } from "../charts/curve.js";
 import { METHODS } from "../choice.js";
-import { inputs } from "../city.js";
+import { city, inputs } from "../city.js";
 import { field, form, h, options, section, table } from "../dom.js";
 import { save } from "../downloads.js";
 import { later } from "../loading.js";
-import { number, percent } from "../numbers.js";
+import { counted, number, percent } from "../numbers.js";
 import { change } from "../view.js";
 import { title } from "../words.js";
 import { heading, more, moved, regionList } from "./parts.js";
@@ -17,6 +17,7 @@ const METRICS = {
   mae: "Average error",
   nmi: "Match with the districts",
   nmi_to_clean: "Match with the untouched clusters",
+  deviance: "Forecast error",
 };
 const TRIALS = {
   gradient: "The attack",
@@ -35,14 +36,14 @@ export function robustness(choice, asked) {
     h("select", { name: "method" }, options([...METHODS], choice.method)),
   );
   source.classList.add("wide");
+  const altered = Object.keys(city.histories).length ? inputs("past reports") : inputs();
   return [
     heading(
       "Robustness",
       "Could bad data fool it?",
       h(
         "p.intro",
-        `The test alters the ${inputs()} within a limit, and measures ` +
-          "how far the answers move.",
+        `The test alters the ${altered} within a limit, and measures how far the answers move.`,
       ),
       form(
         run,
@@ -95,7 +96,8 @@ function findings(choice) {
 
 function found(choice, report) {
   const main = answers.taskOf(report, choice);
-  const others = Object.values(report.tasks).filter((task) => task !== main);
+  const forecast = Object.values(report.forecasts).find(({ target }) => target === main.target);
+  const others = answers.tasksOf(report).filter((task) => task !== main && task !== forecast);
   const download = () =>
     save(
       ["stress test", choice.method, percent(choice.epsilon)],
@@ -113,13 +115,19 @@ function found(choice, report) {
           : h("span.hint", `cluster ${row.clean} → ${row.attacked}`),
       ),
     ),
-    section(
-      "Which data did the damage",
-      table(
-        ["Altered by itself", "Share of the harm"],
-        main.tables.map(({ table, share }) => [title(table), percent(share)]),
+    main.tables &&
+      section(
+        "Which data did the damage",
+        table(
+          ["Altered by itself", "Share of the harm"],
+          main.tables.map(({ table, share }) => [title(table), percent(share)]),
+        ),
       ),
-    ),
+    forecast && [
+      forecast !== main && section(name(forecast), damage(forecast)),
+      flips("False reports and the hot spots", forecast.hot_spots),
+      flips("False reports and the busiest regions", forecast.top_flips),
+    ],
     h(
       "div.stack",
       others.map((task) => more(name(task), damage(task))),
@@ -138,6 +146,21 @@ function found(choice, report) {
     ),
     h("div.controls", h("button", { onclick: download }, "Download the report")),
   ];
+}
+
+function flips(label, found) {
+  if (!found) return null;
+  const cost = (result) => (flip) => {
+    if (!flip.reports) return h("span.hint", `no way found to ${result}`);
+    const action = Math.min(...Object.values(flip.changes)) > 0 ? "more" : "fewer";
+    return h("span.hint", `${result}s with ${counted(flip.reports, `${action} report`)}`);
+  };
+  return section(
+    label,
+    h("p", found.summary),
+    found.on.length > 0 && regionList(found.on, cost("join")),
+    found.off.length > 0 && regionList(found.off, cost("leave")),
+  );
 }
 
 const name = (task) => `${title(task.target ?? "land use")}: ${METRICS[task.metric].toLowerCase()}`;
