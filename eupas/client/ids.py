@@ -9,7 +9,7 @@ from typing import TypeVar
 from pydantic import BaseModel
 
 from eupas.model.schemas.base import Request
-from eupas.model.schemas.report import TaskReport
+from eupas.model.schemas.report import ForecastReport, TaskReport
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -49,7 +49,7 @@ def _mark(items: Sequence[object], mark: type[str]) -> None:
     if "region_id" in rows[0]:
         for row in rows:
             row["region_id"] = mark(row["region_id"])
-    if isinstance(first, TaskReport):
+    if isinstance(first, TaskReport | ForecastReport):
         for row in rows:
             row["shifts"] = {mark(i): shift for i, shift in row["shifts"].items()}
     for name, value in rows[0].items():

@@ -17,7 +17,12 @@ from eupas.model.schemas.records import RecordsReport
 from eupas.model.schemas.report import PushReport, Report, ReportHeader, figure
 from eupas.model.schemas.summary import Row, Summary, summary_of
 
-METRICS = {"mae": "MAE", "nmi": "NMI", "nmi_to_clean": "NMI to clean clusters"}
+METRICS = {
+    "mae": "MAE",
+    "nmi": "NMI",
+    "nmi_to_clean": "NMI to clean clusters",
+    "deviance": "Deviance",
+}
 _FIRST_ROWS = 5
 
 
@@ -112,10 +117,13 @@ def _report(report: Report) -> Summary:
             "Attacked": figure(getattr(task.attacked, task.metric)),
             "Worst from": task.source,
         }
-        for name, task in report.tasks.items()
+        for name, task in report.all_tasks().items()
     ]
+    notes = [f"{name}: {task.sentences()}" for name, task in report.forecasts.items()]
     how = f"{report.parameters.method} at epsilon {report.parameters.epsilon:g}"
-    return Summary(f"Robustness of {_city(report)}: {how}", {}, [rows], [report.threat_model])
+    return Summary(
+        f"Robustness of {_city(report)}: {how}", {}, [rows], [*notes, report.threat_model]
+    )
 
 
 @summary_of.register

@@ -12,7 +12,7 @@ from eupas.model.schemas.evaluation import Evaluation
 from eupas.model.schemas.forecasts import Forecasts
 from eupas.model.schemas.records import RecordsReport
 from eupas.model.schemas.regions import Embedding, RegionDetail
-from eupas.model.schemas.report import PushReport, Report, TaskReport
+from eupas.model.schemas.report import Flips, ForecastReport, PushReport, Report, TaskReport
 
 Rows = list[dict[str, Any]]
 
@@ -34,11 +34,17 @@ def main_list(answer: BaseModel) -> tuple[str, type[BaseModel]] | None:
 def rows_of(answer: Any) -> Rows:
     """A value may be a dict."""
     match answer:
-        case Report(tasks=tasks):
-            scores = {"clean", "attacked"}
+        case Report():
+            scores, tasks = {"clean", "attacked"}, answer.all_tasks()
             return [{"task": n, **task.model_dump(include=scores)} for n, task in tasks.items()]
-        case TaskReport(shifts=shifts):
+        case TaskReport(shifts=shifts) | ForecastReport(shifts=shifts):
             return [{"region_id": region, "shift": shift} for region, shift in shifts.items()]
+        case Flips(on=on, off=off):
+            return [
+                {"region_id": flip.region_id, "listed": listed, "reports": flip.reports}
+                for listed, flips in ((False, on), (True, off))
+                for flip in flips
+            ]
         case PushReport(targets=targets):
             return [{"target": name, **dict(reach)} for name, reach in targets.items()]
         case RecordsReport() | Certificate():

@@ -27,7 +27,8 @@ def attack(
     restarts: Annotated[int | None, typer.Option(help="Further runs from random points.")] = None,
     seed: int = 0,
     task: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="A target, or land_use. Repeatable.")
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A target, land_use or forecast:TARGET. Repeatable."),
     ] = None,
     table: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Change only this table. Repeatable.")
@@ -36,6 +37,9 @@ def attack(
         list[str] | None, typer.Option(metavar="ID", help="Change only this region. Repeatable.")
     ] = None,
     k: Annotated[int | None, typer.Option(help="The number of land-use clusters.")] = None,
+    nearest: Annotated[
+        int | None, typer.Option(help="Regions to flip on each side of the hot-spot list.")
+    ] = None,
     push: Annotated[
         str | None,
         typer.Option(metavar="ID", help="Push this region up and down with its own counts."),
@@ -63,6 +67,7 @@ def attack(
         table=table,
         region=region,
         k=k,
+        nearest=nearest,
     )
     if output:
         attack_io.check_output(output)

@@ -10,7 +10,7 @@ from eupas.model.errors import EupasError
 from eupas.model.questions.question import Question
 from eupas.model.questions.registry import PUSH, QUESTIONS
 from eupas.model.schemas.base import Request
-from eupas.model.schemas.report import PushReport, Report, TaskReport, figure
+from eupas.model.schemas.report import ForecastReport, PushReport, Report, TaskReport, figure
 from eupas.model.storage.atomic import replacing
 from eupas.model.storage.checkpoint import Checkpoint
 from eupas.reports.terminal import console
@@ -65,7 +65,7 @@ def show(result: Report | PushReport) -> None:
     console.print(", ".join(f"{name} {value}" for name, value in parameters.items()))
     console.print(result.threat_model)
     if isinstance(result, Report):
-        for name, task in result.tasks.items():
+        for name, task in result.all_tasks().items():
             _show_task(name, task)
         return
     table = _table("target", "lowest", "expected value", "highest")
@@ -74,25 +74,38 @@ def show(result: Report | PushReport) -> None:
     console.print("", table)
 
 
-def _show_task(name: str, task: TaskReport) -> None:
+def _show_task(name: str, task: TaskReport | ForecastReport) -> None:
     rows = [("clean", task.clean), ("attacked", task.attacked)]
     rows += [(f"  {t.source} at {t.epsilon:g}", t.metrics) for t in task.trials if t.epsilon]
     table = _table(name, *task.clean.model_dump(exclude_none=True))
     for label, metrics in rows:
         table.add_row(label, *map(figure, metrics.model_dump(exclude_none=True).values()))
-    console.print("", table, task.summary, sep="\n")
+    summary = task.sentences() if isinstance(task, ForecastReport) else task.summary
+    console.print("", table, summary, sep="\n")
     details = {
         "By epsilon": [
             f"{point.epsilon:g}: {figure(getattr(point.metrics, task.metric))}"
             for point in task.curve
         ],
-        "Damage": [f"{damage.table} {damage.share:.0%}" for damage in task.tables],
+        **_causes(task),
         "Expected value moved most" if task.target else "Moved most": [
             f"{r.region_id} ({figure(r.shift)})" for r in task.most_moved[:5]
         ],
     }
     for label, items in details.items():
         console.print(f"{label}: {', '.join(items) or 'none'}")
+
+
+def _causes(task: TaskReport | ForecastReport) -> dict[str, list[str]]:
+    if isinstance(task, TaskReport):
+        return {"Damage": [f"{damage.table} {damage.share:.0%}" for damage in task.tables]}
+    spots = task.hot_spots
+    return {
+        f"Reports to {verb} the hot spots": [
+            f"{flip.region_id} ({flip.reports or 'no way found'})" for flip in flips
+        ]
+        for verb, flips in ({"join": spots.on, "leave": spots.off} if spots else {}).items()
+    }
 
 
 def _table(first: str, *figures: str) -> Table:

@@ -73,10 +73,11 @@ def plot_attack(report: Report, task: str | None = None, *, ax: "Axes | None" = 
     """How a task's score worsens as epsilon grows. By default, the report's first task."""
     if not isinstance(report, Report):
         raise ArgumentError(f"report: Give one from `robustness`, and not {type(report).__name__}.")
-    task = next(iter(report.tasks)) if task is None else task
-    if task not in report.tasks:
-        raise not_found("task", str(task), report.tasks)
-    ax, found = _axes(ax, (6, 3.6)), report.tasks[task]
+    tasks = report.all_tasks()
+    task = next(iter(tasks)) if task is None else task
+    if task not in tasks:
+        raise not_found("task", str(task), tasks)
+    ax, found = _axes(ax, (6, 3.6)), tasks[task]
 
     def line(points: list[Any], **style: Any) -> None:
         scores = [getattr(point.metrics, found.metric) for point in points]

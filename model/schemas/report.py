@@ -7,7 +7,7 @@ from pydantic import Field
 
 from .base import Message
 from .evaluation import Scores
-from .robustness import PushRequest, ReportRequest
+from .robustness import PushRequest, ReportRequest, forecast_names
 from .trends import Span
 
 Metric = Literal["mae", "nmi", "nmi_to_clean"]
@@ -165,6 +165,10 @@ class ForecastReport(Message):
     hot_spots: HotSpotFlips | None
     """Null if the regions have no neighbours, or `nearest` is 0."""
 
+    def sentences(self) -> str:
+        """Its summary, and those of its flips."""
+        return " ".join(part.summary for part in (self, self.hot_spots, self.top_flips) if part)
+
 
 class ReportHeader(Message):
     threat_model: str
@@ -182,6 +186,11 @@ class Report(ReportHeader):
     """By target."""
     parameters: ReportRequest = Field(discriminator="method")
     """The request with its defaults, method and seed. Sending it again repeats the report."""
+
+    def all_tasks(self) -> dict[str, TaskReport | ForecastReport]:
+        """`tasks`, and then each of `forecasts` as `forecast:TARGET`."""
+        names = forecast_names(self.forecasts, self.tasks)
+        return self.tasks | {name: self.forecasts[target] for name, target in names.items()}
 
 
 class PushRange(Message):

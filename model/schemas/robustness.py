@@ -1,5 +1,6 @@
 """Requests to attack the model's inputs."""
 
+from collections.abc import Collection, Container
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, ConfigDict, Field, model_validator
@@ -30,10 +31,14 @@ def target_tasks(city: City) -> dict[str, str]:
 def forecast_tasks(city: City) -> dict[str, str]:
     """Each target that has a backtest, by the name of the task on its history."""
     tested = [name for name, h in city.histories.items() if backtest_origins(h.period, len(h))[0]]
+    return forecast_names(tested, city.targets)
+
+
+def forecast_names(targets: Collection[str], taken: Container[str]) -> dict[str, str]:
     prefix = FORECAST
-    while any(prefix + name in city.targets for name in tested):
+    while any(prefix + name in taken for name in targets):
         prefix += FORECAST
-    return {prefix + name: name for name in tested}
+    return {prefix + name: name for name in targets}
 
 
 class _Tampering(Request):

@@ -32,8 +32,8 @@ def test_json_is_the_report_that_the_options_ask_for(attack, checkpoint, predict
 @pytest.mark.parametrize(
     ("options", "expected"),
     [
-        ("--method fgsm", "nmi_to_clean"),
-        ("--method noise", "poisson at 0.9"),
+        ("--method fgsm --task land_use", "nmi_to_clean"),
+        ("--method noise --task crime --task forecast:crime --steps 1", "poisson at 0.9"),
         ("--push 7", "lowest"),
     ],
 )
@@ -41,6 +41,17 @@ def test_the_report_is_shown_and_written_as_a_page(attack, checkpoint, tmp_path,
     shown = attack(options, "-o", str(tmp_path / "report.html"))
     assert expected in shown and "not a real place" in shown
     assert checkpoint.digest in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def test_a_forecast_is_shown_with_its_false_reports(attack, tmp_path):
+    path = tmp_path / "report.json"
+    shown = " ".join(
+        attack("--method fgsm --task forecast:crime --nearest 1 -o", str(path)).split()
+    )
+    task = Report.model_validate_json(path.read_text()).forecasts["crime"]
+    (flip,) = task.hot_spots.on
+    assert "forecast:crime deviance top_changed" in shown and task.sentences() in shown
+    assert f"Reports to join the hot spots: {flip.region_id} ({flip.reports})" in shown
 
 
 @pytest.mark.parametrize(

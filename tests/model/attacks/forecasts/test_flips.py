@@ -45,7 +45,8 @@ def test_so_many_reports_flip_a_region_and_one_fewer_does_not(seed, level):
     found, before = flips(city, 4), listed(city)
     assert found.listed == len(before) and found.recent == cities.ask(TRENDS, city).recent
     for side, was in ((found.on, False), (found.off, True)):
-        assert len(side) == 4 and [f.reports for f in side] == sorted(f.reports for f in side)
+        assert len(side) == (min(4, len(before)) if was else 4)
+        assert [f.reports for f in side] == sorted(f.reports for f in side)
         for flip in side:
             assert flip.reports == sum(map(abs, flip.changes.values()))
             assert (flip.region_id in before) == was
@@ -82,8 +83,14 @@ def test_only_the_chosen_regions_change():
     assert all(f.changes.keys() <= {"46", "97"} for f in (*found.on, *found.off))
     # One busy region is no cluster, however busy.
     assert found.on[0].reports is None and "97" not in listed(city, {"97": 100_000})
-    # So far inside its cluster, it is easiest to drown out from elsewhere.
-    assert "46" not in listed(city, found.off[0].changes) and "elsewhere" in found.summary
+    assert "46" not in listed(city, found.off[0].changes)
+
+
+def test_a_batch_of_reports_elsewhere_can_hide_a_hot_spot():
+    city = clustered(1, 0.15)
+    found = flips(city, 1, chosen=[24, 47])
+    assert found.off[0].changes == {"24": 2} and listed(city) - listed(city, {"24": 2}) >= {"47"}
+    assert "Adding 2 reports elsewhere would take Region 47 off it." in found.summary
 
 
 def test_regions_without_neighbours_have_no_list():
@@ -91,8 +98,8 @@ def test_regions_without_neighbours_have_no_list():
     assert flips(city, 5) is None
 
 
-@pytest.mark.parametrize("target", "ab")
-def test_so_many_reports_change_the_top_regions_and_one_fewer_does_not(model, target):
+@pytest.mark.parametrize(("target", "free"), [("a", 30), ("b", 60)])
+def test_so_many_reports_change_the_top_regions_and_one_fewer_does_not(model, target, free):
     city, predictor = model.checkpoint.city, model.predictor
 
     def top(changes):
@@ -100,10 +107,12 @@ def test_so_many_reports_change_the_top_regions_and_one_fewer_does_not(model, ta
         mean = predictor.forecast(predictor.counts, panel)["ab".index(target), :, 0]
         return {city.ids[row] for row in mean.topk(10).indices}
 
-    request = FgsmRequest(epsilon=0, tasks=[f"forecast:{target}"], nearest=1, region_ids=range(30))
+    request = FgsmRequest(
+        epsilon=0, tasks=[f"forecast:{target}"], nearest=1, region_ids=range(free)
+    )
     found = ask(model, request).forecasts[target].top_flips
     for (flip,), was in ((found.on, False), (found.off, True)):
-        assert list(flip.changes) == [flip.region_id] and int(flip.region_id) < 30
+        assert list(flip.changes) == [flip.region_id] and int(flip.region_id) < free
         assert (
             (flip.region_id in top({})) == (flip.region_id in top(one_fewer(flip.changes))) == was
         )
