@@ -160,6 +160,12 @@ def test_data_frames(source, checkpoint):
     crime = report.tasks["crime"]
     assert to_frame(report)["attacked.mae"][0] == crime.attacked.mae
     assert to_frame(crime.curve)["metrics.mae"][0] == crime.clean.mae
+    both = source.robustness(FgsmRequest(tasks=["crime", "forecast:crime"], nearest=1))
+    forecast = both.forecasts["crime"]
+    assert list(to_frame(both).task) == ["crime", "forecast:crime"]
+    assert to_frame(both)["attacked.deviance"][1] == forecast.attacked.deviance
+    assert to_frame(forecast)["shift"].to_dict() == forecast.shifts
+    assert to_frame(forecast.hot_spots).reports.iloc[0] == forecast.hot_spots.on[0].reports
     assert list(to_frame(source.push(PushRequest(region_id=0))).target) == ["crime", "checkin"]
     assert (
         to_frame(source.history("crime", 0)).observed.sum() == checkpoint.city.targets["crime"][0]

@@ -94,6 +94,14 @@ def test_a_backtest_is_drawn_beside_the_plain_methods(odd):
     assert [bar.get_width() for bar in bars] == list(scores.deviance)
 
 
+def test_a_report_on_forecasts_alone_is_summarised_and_drawn(odd):
+    found = odd.robustness(eupas.NoiseRequest(tasks=["forecast:crime"], steps=1, nearest=1))
+    task, text = found.forecasts["crime"], " ".join(shown(found)[1].split())
+    assert "forecast:crime Deviance" in text and task.summary in text
+    curve = drawn(eupas.plot_attack, found).lines[0]
+    assert list(curve.get_ydata()) == [point.metrics.deviance for point in task.curve]
+
+
 def test_an_attack_is_drawn_with_its_controls(odd, report):
     noise = odd.robustness(eupas.NoiseRequest(tasks=["land_use"], steps=1, k=3))
     for found, (name, task) in ((r, *r.tasks.items()) for r in (report, noise)):

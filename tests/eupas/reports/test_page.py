@@ -20,7 +20,8 @@ from tests.conftest import CPU
 
 def test_the_command_writes_one_page_with_every_part(checkpoint, checkpoint_dir, show, tmp_path):
     path = tmp_path / "sent.html"
-    assert CliRunner().invoke(cli, ["attack", str(checkpoint_dir), "-o", str(path)]).exit_code == 0
+    arguments = ["attack", str(checkpoint_dir), "--steps", "1", "--restarts", "0", "--nearest", "1"]
+    assert CliRunner().invoke(cli, [*arguments, "-o", str(path)]).exit_code == 0
     page = show(path.read_text("utf-8"))
     expect(page.locator("h2")).to_contain_text(
         ["Crime", "Check-ins", "Land-use", "Crime forecasts"]
