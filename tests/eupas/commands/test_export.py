@@ -78,7 +78,7 @@ def test_a_csv_keeps_ids_and_holds_no_formula(odd, tmp_path):
     with (tmp_path / "a.csv").open(newline="", encoding="utf-8") as file:
         rows = list(csv.DictReader(file))[: len(IDS)]
     assert [row["region_id"] for row in rows] == ["007", "'=1+1", SCRIPT, *IDS[3:]]
-    names = [SCRIPT, "'=1+1", *NAMES[2:4], "'@SUM(A1)", "'\t+cmd"]
+    names = [SCRIPT, "'=1+1", *NAMES[2:4], "'@SUM(A1)", "'\t+cmd", *NAMES[6:]]
     assert [row["name"] for row in rows] == names
     assert rows[3]["'=crime_observed"] == ""
 

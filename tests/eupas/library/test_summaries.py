@@ -85,7 +85,7 @@ def test_a_history_is_drawn_with_its_backtest_and_forecast(odd):
     assert list(ahead.get_ydata()) == list(
         eupas.to_frame(odd.forecast("crime", "007", 2)).prediction
     )
-    assert len(drawn(eupas.plot_history, odd, "crime", 9, 0).lines) == 2
+    assert len(drawn(eupas.plot_history, odd, "crime", 59, 0).lines) == 2
 
 
 def test_a_backtest_is_drawn_beside_the_plain_methods(odd):
@@ -118,7 +118,7 @@ def test_an_attack_is_drawn_with_its_controls(odd, report):
         (lambda m, r: eupas.plot_attack(m), "report: .* not Model"),
         (lambda m, r: eupas.plot_backtest(m, "crim"), "Unknown target 'crim'"),
         (lambda m, r: eupas.plot_backtest(r, "crime"), "model: .* not Report"),
-        (lambda m, r: eupas.plot_history(m, "crime", 9, ax=Figure()), "ax: .* not Figure"),
+        (lambda m, r: eupas.plot_history(m, "crime", 59, ax=Figure()), "ax: .* not Figure"),
     ],
 )
 def test_a_plot_names_its_bad_argument(odd, report, call, message):
