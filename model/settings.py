@@ -53,7 +53,7 @@ class Settings(BaseModel):
     """Thin flows and rare categories count for little, so that a few made-up records do too."""
     head: Literal["full", "counts", "embedding", "ridge"] = "full"
     """What the head sees. `ridge` is the papers': linear in the embedding and in the target."""
-    defence: float = Field(0.035, ge=0, le=0.5)
+    defence: float = Field(0.04, ge=0, le=0.5)
     """The epsilon of the attack that the heads are trained under."""
     attacked_regions: int = Field(512, ge=0)
     """The heads of a larger city are only shrunk, since an attack on each takes long."""

@@ -26,7 +26,7 @@ _PROVED = (
 )
 _HELD = (
     " It is proved of the served heads with the embeddings held as they are stored. The service "
-    "computes those afresh on changed counts, so `outside` says whether PGD got it past a limit."
+    "computes those afresh on changed counts, so an attack on it is checked against the limits."
 )
 
 

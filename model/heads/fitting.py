@@ -29,7 +29,7 @@ LIKELIHOOD_REGIONS = 400
 """Known regions that kernel weights are chosen on."""
 TRAINING_REGIONS = 10_000
 """Known regions that coefficients are fitted on: about twenty for each one."""
-_SHRINKAGE = 65
+_SHRINKAGE = 45
 """Times `defence`, the noise that a defended head adds to its own estimate of it."""
 _REACH = 0.5
 """How far a head may answer beyond its training values, as a share of their warped range."""
