@@ -1,5 +1,6 @@
 """The library's calls beside the same over HTTP, and builds from frames beside Parquet."""
 
+import gc
 from collections.abc import Callable
 from pathlib import Path
 from statistics import median
@@ -24,6 +25,12 @@ def seconds(work: Callable[..., object], *arguments: object) -> float:
     start = perf_counter()
     work(*arguments)
     return perf_counter() - start
+
+
+def collected_first(work: Callable[[], object]) -> float:
+    """With a million shapes alive, a full collection would otherwise land on one way or another."""
+    gc.collect()
+    return seconds(work)
 
 
 def calls(ids: tuple[str, ...]) -> dict[str, Call]:
@@ -91,7 +98,7 @@ def time_build(folder: Path, regions: Any, events: Any, place: str, runs: int) -
         lambda: eupas.build(regions=regions, targets=bare, progress=False),
         lambda: eupas.build(folder / "city.toml", progress=False),
     )
-    times = [list(map(seconds, ways)) for _ in range(1 + runs)][1:]
+    times = [list(map(collected_first, ways)) for _ in range(1 + runs)][1:]
     return [f"{1000 * median(column):,.0f}" for column in zip(*times, strict=True)]
 
 
