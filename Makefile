@@ -41,7 +41,7 @@ image-test: .venv/installed-dev
 lowest:
 	$(PYTHON) -m venv --clear $(LOWEST)
 	$(LOWEST)/bin/python -m pip install uv
-	$(LOWEST)/bin/uv pip compile pyproject.toml --extra frames --resolution lowest-direct \
+	$(LOWEST)/bin/uv pip compile pyproject.toml --extra notebook --resolution lowest-direct \
 		--python $(LOWEST) --quiet --output-file $(LOWEST)/floors.txt
 	$(LOWEST)/bin/uv pip install --python $(LOWEST) --constraint $(LOWEST)/floors.txt --editable '.[dev]'
 	OMP_NUM_THREADS=1 $(LOWEST)/bin/python -m pytest --numprocesses 2 --dist loadfile

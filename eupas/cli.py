@@ -6,7 +6,18 @@ import sys
 
 import typer
 
-from eupas.commands import attack, brief, build, cities, demo, export, forecast, serve, train
+from eupas.commands import (
+    attack,
+    brief,
+    build,
+    cities,
+    demo,
+    export,
+    forecast,
+    guarantees,
+    serve,
+    train,
+)
 from eupas.model.errors import EupasError
 
 cli = typer.Typer(
@@ -26,6 +37,8 @@ cli.command()(train.evaluate)
 cli.command()(forecast.forecast)
 cli.command()(brief.brief)
 cli.command()(attack.attack)
+cli.command()(guarantees.records)
+cli.command()(guarantees.certify)
 cli.command()(export.export)
 cli.command()(serve.serve)
 cli.command()(serve.worker)

@@ -1,18 +1,26 @@
-"""From the options of `eupas attack` to a request, and from its answer to the screen or a file."""
+"""From a stress test's options to a request, and from its answer to the screen or a file."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import typer
 from pydantic import ValidationError
 from rich.table import Column, Table
 
+import eupas
+from eupas.commands.options import DeviceName
+from eupas.commands.startup import lasting_imports
 from eupas.model.errors import EupasError
 from eupas.model.questions.question import Question
 from eupas.model.questions.registry import PUSH, QUESTIONS
 from eupas.model.schemas.base import Request
-from eupas.model.schemas.report import ForecastReport, PushReport, Report, TaskReport, figure
+from eupas.model.schemas.certificate import Certificate
+from eupas.model.schemas.records import RecordsReport, RegionRange
+from eupas.model.schemas.report import ForecastReport, PushRange, Report, TaskReport, figure
 from eupas.model.storage.atomic import replacing
 from eupas.model.storage.checkpoint import Checkpoint
+from eupas.reports.page import AnyReport, render
 from eupas.reports.terminal import console
 
 
@@ -26,7 +34,7 @@ def request_from(question: Question[Any, Any], push: str | None, **options: obje
     """Options that are None keep their defaults. A fault is named by its option."""
     kind: type[Request] = question.request
     renamed = {"task": "tasks" if push is None else "targets", "table": "tables"}
-    renamed |= {"region": "region_ids", "push": "region_id"}
+    renamed |= {"target": "targets", "region": "region_ids", "push": "region_id"}
     given = {name: value for name, value in (options | {"push": push}).items() if value is not None}
     try:
         return kind.model_validate({renamed.get(name, name): given[name] for name in given})
@@ -42,23 +50,48 @@ def request_from(question: Question[Any, Any], push: str | None, **options: obje
         raise EupasError(f"{option}: {fault['msg']}.") from None
 
 
-def check_output(path: Path) -> None:
+def run(
+    question: Question[Any, Any],
+    request: Request,
+    checkpoint: Path,
+    device: DeviceName,
+    output: Path | None,
+    as_json: bool,
+) -> None:
+    if output:
+        _check_output(output)
+    model = eupas.load(checkpoint, device=device)
+    request.check(model.checkpoint.city)
+
+    # After the checks, so that a mistake is reported without the wait for torch.
+    with lasting_imports():
+        question.preload()
+
+    result = model.ask(question, request)
+    if output:
+        _write(result, model.checkpoint, output)
+        typer.echo(f"Wrote {output}.", err=True)
+    if as_json:
+        typer.echo(result.model_dump_json(indent=2))
+    else:
+        _show(result)
+
+
+def _check_output(path: Path) -> None:
     if path.suffix.lower() not in (".html", ".json") or path.is_dir():
         raise EupasError(f"Cannot write {path}: name a file that ends in .html or .json.")
     if not path.parent.is_dir():
         raise EupasError(f"Cannot write {path}: there is no folder {path.parent}.")
 
 
-def write(result: Report | PushReport, checkpoint: Checkpoint, path: Path) -> None:
-    from eupas.reports.page import render
-
+def _write(result: AnyReport, checkpoint: Checkpoint, path: Path) -> None:
     is_page = path.suffix.lower() == ".html"
     text = render(result, checkpoint) if is_page else result.model_dump_json(indent=2)
     with replacing(path) as staged:
         staged.write_text(text, encoding="utf-8")
 
 
-def show(result: Report | PushReport) -> None:
+def _show(result: AnyReport) -> None:
     city = result.city + (" (generated, not a real place)" if result.synthetic else "")
     parameters = result.parameters.model_dump(exclude_none=True, exclude={"region_ids"})
     console.print(f"{city}, model {result.model}, checkpoint {result.checkpoint}", style="bold")
@@ -67,11 +100,30 @@ def show(result: Report | PushReport) -> None:
     if isinstance(result, Report):
         for name, task in result.all_tasks().items():
             _show_task(name, task)
-        return
-    table = _table("target", "lowest", "expected value", "highest")
-    for name, found in result.targets.items():
+    elif isinstance(result, RecordsReport):
+        for name, records in result.targets.items():
+            console.print("", records.summary, _regions(name, records.top), sep="\n")
+            weights = (f"{row.region_id} ({figure(row.moves)})" for row in records.records)
+            console.print(f"Records that move the others most: {', '.join(weights) or 'none'}")
+    elif isinstance(result, Certificate):
+        console.print(result.certifies)
+        for name, proved in result.targets.items():
+            highest = sorted(proved.regions, key=lambda row: -row.prediction)[:5]
+            console.print("", proved.summary, _regions(name, highest), sep="\n")
+            console.print(f"Regions that the attack took past their limits: {proved.outside}")
+    else:
+        console.print("", _ranges("target", result.targets))
+
+
+def _regions(target: str, rows: Sequence[RegionRange]) -> Table:
+    return _ranges(f"{target}: top regions", {row.region_id: row for row in rows})
+
+
+def _ranges(heading: str, ranges: Mapping[str, PushRange]) -> Table:
+    table = _table(heading, "lowest", "expected value", "highest")
+    for name, found in ranges.items():
         table.add_row(name, *map(figure, (found.lowest, found.prediction, found.highest)))
-    console.print("", table)
+    return table
 
 
 def _show_task(name: str, task: TaskReport | ForecastReport) -> None:

@@ -12,3 +12,16 @@ DEVICE = typer.Option(help="Where the model runs. auto, the default, takes CUDA 
 Checkpoint = Annotated[Path, typer.Argument(help="A folder from train.")]
 Device = Annotated[DeviceName, DEVICE]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+Slack = Annotated[
+    float | None, typer.Option(help="A further allowance per count, for phantom records.")
+]
+Tables = Annotated[
+    list[str] | None, typer.Option(metavar="NAME", help="Change only this table. Repeatable.")
+]
+Regions = Annotated[
+    list[str] | None, typer.Option(metavar="ID", help="Change only this region. Repeatable.")
+]
+ReportFile = Annotated[
+    Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write .html or .json.")
+]

@@ -103,4 +103,4 @@ def _threat_model(city: City, scope: Scope, request: ReportRequest | PushRequest
         text += " For an attribute, one record is a tenth of its standard deviation."
     if scope.sampled:
         text += " Only a random sample of the pairs of regions without trips may gain any."
-    return text + " Every figure is what the service would answer on the changed counts."
+    return text + " An attack's figures are what the service would answer on those counts."

@@ -81,8 +81,9 @@ export const explanation = ({ target }, id) =>
 export const landUse = ({ k }) => byRegion("clusters/land-use", "assignments", { query: { k } });
 
 /** Set `onjob` on the promise to follow the report's progress. */
-export function report({ method, epsilon }) {
-  const request = { body: { epsilon }, onjob: (job) => answer.onjob?.(job) };
+export function report({ method, epsilon, wrong, target }) {
+  const own = { records: { wrong, targets: [target] }, certify: { targets: [target] } }[method];
+  const request = { body: { epsilon, ...own }, onjob: (job) => answer.onjob?.(job) };
   const answer = once(`robustness/${method}`, request);
   return answer;
 }
@@ -93,6 +94,15 @@ export const tasksOf = ({ tasks, forecasts }) => [tasks, forecasts].flatMap(Obje
 /** The first that is about the chosen target, or else about land use. */
 export const taskOf = (report, { target = null }) =>
   tasksOf(report).find((task) => task.target === target) ?? tasksOf(report)[0];
+
+/** From a region's id to how far the report moved it, or says that it could move. */
+export function shiftsOf(report, choice) {
+  const task = report.tasks && taskOf(report, choice);
+  if (task) return (id) => Math.abs(task.shifts[id]);
+  const rows = byId(report.targets[choice.target].regions);
+  const reach = (row) => Math.max(row.highest - row.prediction, row.prediction - row.lowest);
+  return (id) => reach(rows.get(id));
+}
 
 export const briefing = ({ target, horizon, lastOnly }) =>
   ask("briefing", { body: { targets: [target], horizon, last_only: lastOnly } });

@@ -2,7 +2,7 @@
 // of these, so that a change meanwhile cannot give it a mix of two targets.
 
 import { forecastSpan, windows } from "./calendar.js";
-import { attributes, city, own } from "./city.js";
+import { attributes, canBeAttacked, city, hasInputs, own } from "./city.js";
 import { difference, number } from "./numbers.js";
 import { view } from "./view.js";
 import { dates } from "./words.js";
@@ -12,7 +12,16 @@ export const METHODS = new Map([
   ["pgd", "A determined attacker (PGD)"],
   ["fgsm", "A quick attacker (FGSM)"],
   ["noise", "Random errors, no attacker"],
+  ["certify", "Any attacker: a proved limit"],
+  ["records", "Wrong recorded values"],
 ]);
+
+/** The stress tests that this city allows. */
+export const methods = () =>
+  [...METHODS.keys()].filter((method) => {
+    if (method === "records") return city.targets.length > 0;
+    return method === "certify" ? city.targets.length > 0 && hasInputs() : canBeAttacked();
+  });
 
 const among = (names, name, otherwise = names[0]) => (names.includes(name) ? name : otherwise);
 
@@ -32,8 +41,9 @@ export function chosen() {
     attribute: among(attributes(), view.attribute),
     edits: target ? edits() : [],
     k: Math.min(Number(view.k), city.regions) || null,
-    method: among([...METHODS.keys()], view.method),
+    method: among(methods(), view.method),
     epsilon: Number(view.epsilon),
+    wrong: Number(view.wrong),
     figure: (value) => number(value, spread),
     difference: (before, after) => difference(before, after, spread),
   };

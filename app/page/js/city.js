@@ -28,8 +28,10 @@ export const attributes = () => city.tables.attributes ?? [];
 
 export const hasInputs = () => Object.keys(city.tables).length > 0;
 
-export const canBeStressed = () =>
+export const canBeAttacked = () =>
   hasInputs() || Object.values(city.evaluation.targets).some(({ backtest }) => backtest);
+
+export const canBeStressed = () => canBeAttacked() || city.targets.length > 0;
 
 /** What the model reads, inside a sentence: "trips, places and location". */
 export const inputs = (...others) => listed([...Object.keys(city.tables).map(plain), ...others]);

@@ -5,6 +5,7 @@ class Problem extends Error {}
 
 const FIELDS = new Map([
   ["k", "the number of clusters"],
+  ["wrong", "the number of regions wholly wrong"],
   ["epsilon", "the size of the changes"],
   ["add", "the scenario's amount"],
   ["scale", "the scenario's percentage"],

@@ -20,6 +20,7 @@ const DEPENDS_ON = [
   "k",
   "method",
   "epsilon",
+  "wrong",
 ];
 
 export const mapped = () => hasMap() && view.show !== "table";

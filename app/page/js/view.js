@@ -17,6 +17,7 @@ const DEFAULTS = {
   k: "",
   method: "", // With `epsilon`, the robustness report. Empty until one is asked for.
   epsilon: "0.1",
+  wrong: "0",
   sort: "", // A column's key, after a minus if the largest comes first.
   page: "1",
   camera: "", // "zoom/latitude/longitude" or "city". Empty frames the selection, or else the city.

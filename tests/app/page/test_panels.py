@@ -109,6 +109,29 @@ def test_a_stress_test_of_a_city_with_events_alone(page, server):
     assert do.numbers(" ".join(hints)) == [flip["reports"] for flip in flips]
 
 
+def test_wrong_records_and_a_proved_limit(page, server, city):
+    def run(source, heading):
+        page.get_by_label("Source of the bad data").select_option(label=source)
+        wrong = page.get_by_label("Regions wholly wrong")
+        if wrong.is_visible():
+            wrong.fill("2")
+        do.press(page, "Run the test")
+        expect(page.locator(".findings")).to_contain_text(heading)
+        do.settle(page)
+        report = json.loads(do.download(page, "Download the report").read_text())
+        expect(page.locator("#panel")).to_contain_text(report["targets"]["crime"]["summary"])
+        expect(page.locator("#legend")).to_contain_text("could move")
+        return report["parameters"], report["targets"]["crime"], do.figures(page.locator(".figure"))
+
+    do.visit(page, server, tab="robustness")
+    asked, found, shown = run("Wrong recorded values", "Crime: wrong records")
+    assert asked["wrong"] == 2 and shown == roughly([found["typical_move"]])
+    first = city.names[city.row(found["records"][0]["region_id"])]
+    expect(page.locator(".list").last.locator("button").first).to_contain_text(first)
+    asked, found, shown = run("Any attacker: a proved limit", "Crime: a proved limit")
+    assert "wrong" not in asked and shown == roughly([found["certified_mae"]])
+
+
 def test_a_stress_test_can_be_cancelled(page, server):
     do.visit(page, server, "large", k=8, tab="robustness")
     page.get_by_role("button", name="Run the test").click()

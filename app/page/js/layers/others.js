@@ -64,12 +64,13 @@ export const vulnerability = {
   label: "Stress test",
   suits: canBeStressed,
   async load(choice) {
-    const task = answers.taskOf(await answers.report(choice), choice);
-    const value = (id) => Math.abs(task.shifts[id]);
+    const report = await answers.report(choice);
+    const { target } = report.tasks ? answers.taskOf(report, choice) : choice;
+    const value = answers.shiftsOf(report, choice);
     const main = { key: "vulnerability", heading: "Shift", value, text: (id) => number(value(id)) };
     return {
-      title: task.target ? `${title(task.target)}: shift under stress` : "Shift under stress",
-      hint: "How far bad data moved each region's answer in the stress test.",
+      title: target ? `${title(target)}: shift under stress` : "Shift under stress",
+      hint: `How far bad data ${report.tasks ? "moved" : "could move"} each region's answer.`,
       detail: `${choice.method} ${percent(choice.epsilon)}`,
       main,
       scale: sequential(valuesOf(main), RUST),

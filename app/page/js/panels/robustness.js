@@ -3,7 +3,7 @@
 import * as answers from "../answers.js";
 import { cancel } from "../api.js";
 import { curve } from "../charts/curve.js";
-import { METHODS } from "../choice.js";
+import { METHODS, methods } from "../choice.js";
 import { city, inputs } from "../city.js";
 import { field, form, h, options, section, table } from "../dom.js";
 import { save } from "../downloads.js";
@@ -11,6 +11,7 @@ import { later } from "../loading.js";
 import { counted, number, percent } from "../numbers.js";
 import { change } from "../view.js";
 import { title } from "../words.js";
+import * as guarantees from "./guarantees.js";
 import { heading, more, moved, regionList } from "./parts.js";
 
 const METRICS = {
@@ -27,16 +28,25 @@ const TRIALS = {
   lost: "Lost records",
 };
 
-const run = ({ method, size }) =>
-  change({ method, epsilon: String(size / 100), layer: "vulnerability" });
+const run = ({ method, size, wrong = "0" }) =>
+  change({ method, epsilon: String(size / 100), wrong, layer: "vulnerability" });
 
 export function robustness(choice, asked) {
+  const count = { name: "wrong", type: "number", required: true, min: 0, max: 1000 };
+  const wrong = field("Regions wholly wrong", h("input", { ...count, value: choice.wrong }));
+  const offer = (method) => (wrong.hidden = wrong.control.disabled = method !== "records");
+  offer(choice.method);
+  const sources = methods().map((method) => [method, METHODS.get(method)]);
   const source = field(
     "Source of the bad data",
-    h("select", { name: "method" }, options([...METHODS], choice.method)),
+    h(
+      "select",
+      { name: "method", onchange: (event) => offer(event.target.value) },
+      options(sources, choice.method),
+    ),
   );
   source.classList.add("wide");
-  const altered = Object.keys(city.histories).length ? inputs("past reports") : inputs();
+  const altered = city.targets.length ? inputs("records") : inputs();
   return [
     heading(
       "Robustness",
@@ -60,6 +70,7 @@ export function robustness(choice, asked) {
             step: "any",
           }),
         ),
+        wrong,
         h("button.primary", "Run the test"),
       ),
     ),
@@ -88,22 +99,23 @@ function findings(choice) {
   const shown = later(async () => {
     running.hidden = false;
     const report = Object.assign(answers.report(choice), { onjob: follow });
-    return found(choice, await report.finally(() => (running.hidden = true)));
+    const answer = await report.finally(() => (running.hidden = true));
+    return [(guarantees[choice.method] ?? found)(choice, answer), download(choice, answer)];
   });
   shown.classList.add("findings");
   return [running, shown];
+}
+
+function download({ method, epsilon }, report) {
+  const onclick = () =>
+    save(["stress test", method, percent(epsilon)], "json", JSON.stringify(report, null, 1));
+  return h("div.controls", h("button", { onclick }, "Download the report"));
 }
 
 function found(choice, report) {
   const main = answers.taskOf(report, choice);
   const forecast = Object.values(report.forecasts).find(({ target }) => target === main.target);
   const others = answers.tasksOf(report).filter((task) => task !== main && task !== forecast);
-  const download = () =>
-    save(
-      ["stress test", choice.method, percent(choice.epsilon)],
-      "json",
-      JSON.stringify(report, null, 1),
-    );
   return [
     section(name(main), damage(main)),
     section(
@@ -144,7 +156,6 @@ function found(choice, report) {
         ),
       ),
     ),
-    h("div.controls", h("button", { onclick: download }, "Download the report")),
   ];
 }
 
