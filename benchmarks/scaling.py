@@ -23,7 +23,7 @@ from eupas.model.predictor import Predictor
 from eupas.model.schemas.explanation import ExplanationRequest
 from eupas.model.storage.checkpoint import load_checkpoint
 from eupas.model.storage.city import save_city
-from eupas.training.datasets.synthetic import generate_city
+from eupas.training.datasets.synthetic import generate_city, spread_over_months
 from tests import servers
 from tests.model.local.whole import WholeCity, scenario_changes
 
@@ -93,23 +93,28 @@ def error(folder: Path) -> None:
     print_table("Difference", ["Largest"], {k: [f"{x / spread:.1e}"] for k, x in worst.items()})
 
 
-def with_targets(city: City, count: int) -> City:
+def with_targets(city: City, count: int, history: bool) -> City:
     """Each is counted from its own mix of the places."""
     rng, places = np.random.default_rng(0), city.tables["pois"].counts
     rates = (places @ rng.gamma(0.3, size=(places.shape[1], count)) + 1).T
     values = rng.poisson(rates * rng.lognormal(0, 0.2, rates.shape)).astype(float)
     targets = {f"kind {number}": y for number, y in enumerate(values)}
-    return replace(city, targets=targets, kinds=dict.fromkeys(targets, COUNTED))
+    histories = {name: spread_over_months(y, rng) for name, y in targets.items() if history}
+    return replace(
+        city, targets=targets, kinds=dict.fromkeys(targets, COUNTED), histories=histories
+    )
 
 
 @app.command()
-def targets(size: Annotated[int, typer.Option("--regions")] = 800, many: int = 40) -> None:
+def targets(
+    size: Annotated[int, typer.Option("--regions")] = 800, many: int = 40, history: bool = False
+) -> None:
     """`eupas train --epochs 5` and `eupas attack`, with one target and with many."""
     times = []
     with tempfile.TemporaryDirectory() as scratch:
         city, checkpoint = Path(scratch, "city"), Path(scratch, "checkpoint")
         for count in (1, many):
-            save_city(with_targets(generate_city(size), count), city)
+            save_city(with_targets(generate_city(size), count, history), city)
             trained = seconds(commands.eupas, "train", city, "-o", checkpoint, "--epochs", 5)
             times.append((trained, seconds(commands.eupas, "attack", checkpoint)))
     rows = {

@@ -17,10 +17,10 @@ from tests import servers
 
 SCENARIO = [{"region_id": 17, "table": "pois", "category": "bar", "add": 10}]
 REPORTS: dict[str, Callable[[Client], object]] = {
-    "push": lambda c: c.push(PushRequest(region_id=17)),
     "noise report": lambda c: c.robustness(NoiseRequest()),
     "FGSM report": lambda c: c.robustness(FgsmRequest()),
     "PGD report": lambda c: c.robustness(PgdRequest()),
+    "certificate": lambda c: c.certify(),
 }
 CALLS: dict[str, Callable[[Client], object]] = {
     "probes and metrics": lambda c: (c.health(), c.readiness(), c.metrics()),
@@ -43,6 +43,9 @@ CALLS: dict[str, Callable[[Client], object]] = {
     "outliers": lambda c: c.outliers("crime"),
     "scenario": lambda c: c.predict("crime", 17, SCENARIO),
     "explain": lambda c: c.explain("crime", 17),
+    "push": lambda c: c.push(PushRequest(region_id=17)),
+    "records report": lambda c: c.records(),
+    "briefing": lambda c: c.brief(),
     "land use": lambda c: c.land_use(),
     "land use, contiguous": lambda c: c.land_use(12, contiguous=True),
 }
@@ -61,6 +64,7 @@ def commands(folder: Path, regions: int, seed: int, reports: bool) -> Iterator[t
         "train": [city, "-o", checkpoint],
         "evaluate": [checkpoint],
         "forecast": [checkpoint, "--horizon", 12, "-o", folder / "forecast.csv"],
+        "brief": [checkpoint, "-o", folder / "briefing.html"],
         **{
             f"export .{kind}": [checkpoint, "-o", folder / f"export.{kind}"]
             for kind in ("csv", "parquet", "geojson", "gpkg")

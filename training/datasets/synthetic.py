@@ -104,11 +104,11 @@ def generate_city(regions: int = 200, seed: int = 0, *, history: bool = False) -
     return replace(
         city,
         attributes={"population": residents.astype(np.float64)},
-        histories={name: _history(total, rng) for name, total in targets.items()},
+        histories={name: spread_over_months(total, rng) for name, total in targets.items()},
     )
 
 
-def _history(totals: Floats, rng: np.random.Generator) -> History:
+def spread_over_months(totals: Floats, rng: np.random.Generator) -> History:
     """Spreads each total over the months, with a season, a drift and a few sharp changes."""
     season = 0.25 * np.sin(2 * np.pi * (np.arange(_MONTHS) - 3) / 12)
     level = season + rng.normal(0, 0.04, (len(totals), _MONTHS)).cumsum(1)
