@@ -84,7 +84,8 @@ class _Report(_Tampering):
             if name not in known:
                 raise not_found("task", name, known)
         if self.count_tasks(city) or not self.forecast_targets(city):
-            city.check_inputs("tamper with")
+            histories = " but its histories, which tasks such as forecast:TARGET cover"
+            city.check_inputs("tamper with" + (histories if forecast_tasks(city) else ""))
         for region_id in self.region_ids or ():
             city.row(region_id)
         LandUseRequest(k=self.k).check(city)

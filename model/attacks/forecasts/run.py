@@ -23,9 +23,10 @@ from .origin import Origin, origins
 from .tasks import DevianceTask, averaged
 
 MAX_ATTACKS = 6
-"""On one forecaster. A pass forecasts all its targets, so an attack each would cost their square.
+"""Up to so many of a forecaster's targets are attacked one by one, and more get fewer attacks.
 
-Targets that share an attack suffer less than each would alone, since they read one another.
+A pass forecasts them all, so an attack each would cost the square of their number. But they read
+one another, so those that share an attack suffer less than each would alone.
 """
 
 
@@ -105,7 +106,9 @@ def attack_origin(
 
 def _groups(places: list[int], request: ReportRequest) -> list[list[int]]:
     """The targets that are attacked together. Noise serves any number with the same passes."""
-    count = len(places) if isinstance(request, NoiseRequest) else min(len(places), MAX_ATTACKS)
+    count = len(places)
+    if not isinstance(request, NoiseRequest):
+        count = min(count, max(MAX_ATTACKS**2 // count, 1))
     return [places[first::count] for first in range(count)]
 
 

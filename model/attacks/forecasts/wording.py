@@ -35,6 +35,9 @@ def summary(city: City, found: ForecastResult, top: int, request: ReportRequest)
             " An attack without gradients did that. The gradient attack reached only "
             f"{figure(found.trials[0].assessment.harm)}, so its gradients are misleading here."
         )
+    if found.attacked_with:
+        others = _some(len(found.attacked_with), "other target")
+        text += f" It shared its attack with {others}, and one of its own would do more."
     return text
 
 

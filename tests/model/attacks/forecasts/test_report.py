@@ -69,6 +69,7 @@ def test_many_targets_share_attacks_and_say_so(model, found, monkeypatch):
         task, alone = shared[name], found[0].forecasts[name]
         assert (task.attacked_with, alone.attacked_with) == ([other], [])
         assert task.clean.deviance < task.attacked.deviance < alone.attacked.deviance
+        assert "shared its attack with 1 other target," in task.summary
         assert task.top_flips is None and task.hot_spots == alone.hot_spots
 
 
