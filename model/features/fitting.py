@@ -59,6 +59,8 @@ _MOST_SHRUNK = 4.0
 """Or this many times the table's mean variance, if that is less, as in a table of small cells."""
 _DESTINATIONS = "destinations"
 _MIXED_UNITS = (Volume, TripShape, ShortTrips, Attributes)
+_RARE_REGIONS = 5
+"""An attribute, or a gap in one, that sets fewer regions apart does so by one deviation."""
 _SHORT_KM = (1.0, 3.0, 8.0, 20.0)
 
 
@@ -109,7 +111,7 @@ def fit_inputs(city: City, settings: Settings, device: torch.device) -> FittedIn
     inputs = Inputs.of(counts, regions, thin)
     encoded = _encoded_measures(city, inputs, flows, tables)
     groups = {
-        name: Group(m, Scaler.fit(m(inputs), isinstance(m, _MIXED_UNITS), bounded=True))
+        name: Group(m, _scaler(m, m(inputs)))
         for name, m in (encoded | _further_measures(city, inputs, flows)).items()
     }
     groups |= {
@@ -118,6 +120,18 @@ def fit_inputs(city: City, settings: Settings, device: torch.device) -> FittedIn
         if isinstance(group.measure, Volume | TableCounts | Attributes)
     }
     return FittedInputs(counts, thin, groups, relations, regions, tuple(encoded))
+
+
+def _scaler(measure: Measure, x: Tensor) -> Scaler:
+    scaler = Scaler.fit(x, isinstance(measure, _MIXED_UNITS), bounded=True)
+    if isinstance(measure, Attributes):
+        # Standardised, a rare gap or value would set its region far from every other, and the
+        # variance that follows would multiply its expected value.
+        gaps = (x - x.median(0).values).abs()
+        most = 1 / (gaps.amax(0) * x.shape[1] ** 0.5)
+        rare = (gaps > 0).sum(0) < _RARE_REGIONS
+        return replace(scaler, scale=scaler.scale.minimum(most).where(rare, scaler.scale))
+    return scaler
 
 
 def _encoded_measures(

@@ -99,8 +99,17 @@ def test_attributes_of_any_scale_and_sign_drive_the_answers(census):
     assert {trait.category for trait in traits} == {"people", "change"}
 
 
+def test_an_attribute_that_one_region_has_does_not_inflate_its_expected_value(tmp_path):
+    city = city_with("attributes", "geography")
+    stadium = {**city.attributes, "stadium": 5e4 * (np.arange(N) == 9)}
+    (alone,) = trained(replace(city, attributes=stadium), tmp_path).predict("crime", 9).predictions
+    assert alone.prediction < 1.3 * alone.median
+
+
 def test_a_missing_attribute_is_null_and_is_neither_credited_nor_changed(census):
     assert census.region(0).attributes["people"] is None
+    (alone,) = census.predict("crime", 0).predictions
+    assert alone.prediction < 1.3 * alone.median
     assert "people" not in [part.category for part in census.explain("crime", 0).contributions]
     edit = {"region_id": 0, "table": "attributes", "scale": 2}
     with pytest.raises(EupasError, match="has no 'people' to change"):
