@@ -21,6 +21,8 @@ _LEAST_REGIONS = 8
 """That differ from a category's usual value. With fewer, its standard error cannot be trusted."""
 _MOST_CATEGORIES, _MOST_REGIONS = 300, 20_000
 _POWERS = (1.0, 0.5, 0.1)
+_POWER_REGIONS = 4_000
+"""Enough to choose among those, which takes a fit for each."""
 _FOUND: WeakKeyDictionary[Checkpoint, dict[str, Effects]] = WeakKeyDictionary()
 """Every explanation reads them, and they take longer than the rest of it."""
 
@@ -50,7 +52,8 @@ def _estimated(checkpoint: Checkpoint, request: EffectsRequest) -> Effects:
     # The floor keeps a few regions that the model is very sure of from deciding everything.
     weight = 1 / np.hypot(deviation[rows], deviation[rows].mean() / 2 + 1e-30)[:, None]
     controls, target = weight * _position_basis(city, rows), weight[:, 0] * y[rows]
-    powers = _best_powers(counts, tables, weight, controls, target)
+    few = slice(_POWER_REGIONS)
+    powers = _best_powers(counts[few], tables, weight[few], controls[few], target[few])
     x = weight * _bent(counts, powers)
     slope, scores, freedom = _partial_slopes(x, controls, target)
     near = neighbour_matrix(city)[rows][:, rows]
