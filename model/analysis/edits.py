@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -46,6 +47,21 @@ def apply_edits(city: City, counts: Counts, edits: Sequence[Edit]) -> tuple[Coun
     return counts, flags
 
 
+def edited_profile(city: City, counts: Counts, name: str, row: int) -> Tensor:
+    """`counts.profile(name)[row]` of edited counts, without a sum over the whole city's pairs."""
+    if name != TRIPS:
+        return counts.values[name][row]
+    return torch.stack([counts.trips[_pairs_at(city, counts, row, end)].sum() for end in (0, 1)])
+
+
+def _pairs_at(city: City, counts: Counts, row: int, end: int) -> Tensor:
+    """The places of the pairs with this end. The city's own come first, in its matrix's order."""
+    trips = city.trips
+    own = np.flatnonzero(trips.indices == row) if end else np.arange(*trips.indptr[row : row + 2])
+    added = (counts.pairs[end, trips.nnz :] == row).nonzero()[:, 0] + trips.nnz
+    return torch.cat([added.new_tensor(own), added])
+
+
 def _table_cells(city: City, counts: Counts, edit: Edit) -> tuple[Tensor, Tensor]:
     """The flat positions that an edit names, and the city's mix, for a region that has none."""
     table, categories = counts.values[edit.table], city.profiles[edit.table].categories
@@ -61,7 +77,8 @@ def _trip_cells(city: City, counts: Counts, edit: Edit) -> tuple[Counts, Tensor,
     ends = [end for end, name in enumerate(DIRECTIONS) if edit.category in (None, name)]
 
     def cells() -> Tensor:
-        return (counts.pairs[ends] == row).any(dim=0).nonzero()[:, 0]
+        found: Tensor = torch.unique(torch.cat([_pairs_at(city, counts, row, end) for end in ends]))
+        return found
 
     if not len(cells()):
         busiest = torch.from_numpy(city.trips.sum(axis=0).argsort(kind="stable")[-BUSIEST:])

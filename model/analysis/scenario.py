@@ -11,7 +11,7 @@ from ..schemas.base import Progress, no_progress
 from ..schemas.prediction import ASSOCIATION, Flag, Predictions, PredictRequest
 from ..storage.checkpoint import Checkpoint
 from ..trained import TrainedModel
-from .edits import apply_edits
+from .edits import apply_edits, edited_profile
 from .predictions import listed, predict, prediction_fields
 
 NEIGHBOURS_LISTED = 20
@@ -58,7 +58,8 @@ def _out_of_range(
 ) -> list[Flag]:
     flags = []
     for name in (name for name in city.profiles if name in names):
-        table, edited = city.profiles[name], counts.profile(name)[rows].numpy(force=True)
+        table = city.profiles[name]
+        edited = np.stack([edited_profile(city, counts, name, r).numpy(force=True) for r in rows])
         least, most = table.range
         low, high = np.minimum(least * FAR, least / FAR), np.maximum(most * FAR, most / FAR)
         flags += [
