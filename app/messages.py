@@ -8,7 +8,7 @@ from starlette.types import Receive, Scope
 Headers = dict[bytes, bytes]
 """By their names in lower case."""
 
-JSON = b"application/json"
+JSON = "application/json"
 
 
 @dataclass(slots=True)

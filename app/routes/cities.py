@@ -5,7 +5,8 @@ from fastapi import APIRouter, Response
 from eupas.model.analysis.model_card import summary
 from eupas.model.schemas.cities import Cities
 
-from .context import JSON, CurrentService, validators
+from ..messages import JSON
+from .context import CurrentService, validators
 from .parameters import takes
 
 router = APIRouter(tags=["Model"], dependencies=[takes()])

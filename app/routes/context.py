@@ -7,8 +7,6 @@ from fastapi import Depends, Request
 from ..service import Service
 from ..version import CODE_VERSION
 
-JSON = "application/json"
-
 
 def validators(digest: str) -> dict[str, str]:
     """Headers for an answer that its address, the checkpoint and the code decide."""

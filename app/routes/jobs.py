@@ -7,8 +7,9 @@ from fastapi import APIRouter, Path, Query, Response
 from eupas.model.schemas.raw_json import dump_with_raw
 
 from ..jobs.store import Snapshot
+from ..messages import JSON
 from ..schemas import JobStatus
-from .context import JSON, CurrentService
+from .context import CurrentService
 from .parameters import Wait, takes
 
 JobInPath = Annotated[str, Path(max_length=100, description="The `id` in a 202 answer.")]

@@ -68,7 +68,7 @@ class QuestionRoutes:
         if job.status.error:
             return problems.reply(job.status.error, headers)
         location = f"/jobs/{job.status.id}".encode()
-        headers |= {b"content-type": JSON, b"location": location, b"retry-after": b"1"}
+        headers |= {b"content-type": JSON.encode(), b"location": location, b"retry-after": b"1"}
         return Reply(202, headers, job.status.model_dump_json().encode())
 
 

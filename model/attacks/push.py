@@ -13,7 +13,7 @@ from ..storage.checkpoint import Checkpoint
 from ..trained import moved, within_range
 from .pgd import SignGradient
 from .scope import Scope
-from .wording import heading
+from .wording import counts_threat_model, header
 
 
 def push(
@@ -54,7 +54,7 @@ def push(
     ranges = {target: pushed(target) for target in targets}
     progress(1)
     return PushReport(
-        **dict(heading(checkpoint, scope, request)),
+        **dict(header(checkpoint, counts_threat_model(city, scope, request))),
         region_id=request.region_id,
         targets=ranges,
         parameters=request,

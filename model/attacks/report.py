@@ -11,7 +11,7 @@ from .forecasts.report import forecast_reports
 from .forecasts.wording import threat_model
 from .moved import most_moved
 from .run import TaskResult, run_attacks
-from .wording import header, heading, summary
+from .wording import counts_threat_model, header, summary
 
 
 def report(
@@ -29,7 +29,7 @@ def report(
     if on_counts:
         scope, results = run_attacks(model, request, stage(progress, 0, split))
         tasks = {name: _task_report(city, found, request) for name, found in results.items()}
-        threats.append(heading(checkpoint, scope, request).threat_model)
+        threats.append(counts_threat_model(city, scope, request))
     if on_histories:
         forecasts = forecast_reports(model, request, stage(progress, split, 1))
         threats.append(threat_model(city, request))

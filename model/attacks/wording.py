@@ -18,12 +18,6 @@ _MATCHES: dict[Metric, str] = {
 _CONTROLS = {"random": "Random changes of the same size", "search": "A blind search"}
 
 
-def heading(
-    checkpoint: Checkpoint, scope: Scope, request: ReportRequest | PushRequest
-) -> ReportHeader:
-    return header(checkpoint, _threat_model(checkpoint.city, scope, request))
-
-
 def header(checkpoint: Checkpoint, threat_model: str) -> ReportHeader:
     return ReportHeader(
         threat_model=threat_model,
@@ -85,7 +79,7 @@ def _chosen_regions(city: City, request: ReportRequest | PushRequest) -> str | N
     return words.region_name(city, city.row(ids.pop())) if ids else None
 
 
-def _threat_model(city: City, scope: Scope, request: ReportRequest | PushRequest) -> str:
+def counts_threat_model(city: City, scope: Scope, request: ReportRequest | PushRequest) -> str:
     cells = f"{_tables(scope.tables)} of {_chosen_regions(city, request) or 'every region'}"
     if isinstance(request, NoiseRequest):
         text = (

@@ -7,14 +7,14 @@ from .. import words
 from ..arrays import Floats
 from ..attacks.report import report
 from ..attacks.scope import MAX_PHANTOM_PAIRS, Scope
-from ..attacks.wording import condition
+from ..attacks.wording import condition, header
 from ..errors import EupasError
 from ..features.groups import EMBEDDING
 from ..predictor import Predictor
 from ..schemas.base import Progress, no_progress, reported, stage
 from ..schemas.certificate import Certificate, Certified, CertifyRequest
 from ..schemas.columns import as_rows
-from ..schemas.report import ReportHeader, TaskReport, figure
+from ..schemas.report import TaskReport, figure
 from ..schemas.robustness import PgdRequest
 from ..storage.checkpoint import Checkpoint
 from ..trained import moved, within_range
@@ -61,7 +61,7 @@ def certify(
     }
     progress(1)
     return Certificate(
-        **{name: getattr(attacked, name) for name in ReportHeader.model_fields},
+        **dict(header(checkpoint, attacked.threat_model)),
         certifies=_PROVED + _HELD * (EMBEDDING in groups),
         targets=found,
         parameters=request,

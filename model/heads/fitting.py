@@ -107,7 +107,7 @@ class _Fitter:
         self.tamper = Tamperer(predictor, settings) if attacked else None
         size = n if n <= settings.exact_regions else settings.exact_regions // 2
         self.support = [x if size == n else x[shuffled[:size]] for x in self.inputs]
-        self.gram = self._gram(self.inputs) if size == n else None
+        self.gram = self._gram(self.inputs) if size == n and not self.tamper else None
         draws = min(max(2_000_000 // n, 32), 256) if errors else 0
         self.draws = Draws(
             *(torch.randn(rows, draws, generator=generator).to(like) for rows in (size, n))
@@ -141,7 +141,7 @@ class _Fitter:
         )
 
     def _posteriors(self, folds: Sequence[Fold], weights: Tensor) -> Iterator[Posterior]:
-        if self.gram is not None and not self.tamper:
+        if self.gram is not None:
             covariances = torch.tensordot(weights, self.gram, 1).add_(1)
             return map(exact, covariances, folds, repeat(self.draws))
         return (
