@@ -4,14 +4,15 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_SCIKIT_LEARN = threading.RLock()
+LOCK = threading.RLock()
 
 
 @contextmanager
-def using_scikit_learn() -> Iterator[None]:
-    """It changes the process's warning filters and BLAS threads, and then puts back what it found.
+def taking_turns() -> Iterator[None]:
+    """For calls that change the process's warning filters or BLAS threads, and then restore them.
 
-    Two threads at once would each put back the other's change, which would then last.
+    Scikit-learn, pandas, pyproj and some of shapely do. Two threads at once would each put back
+    the other's change, which would then last.
     """
-    with _SCIKIT_LEARN:
+    with LOCK:
         yield

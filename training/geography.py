@@ -8,6 +8,7 @@ from pyproj import Proj
 
 from eupas.model.arrays import Array, Floats, Ints
 from eupas.model.data.city import Geography
+from eupas.model.threads import taking_turns
 
 from . import packed
 
@@ -28,7 +29,8 @@ def measure_wkb(wkb: Array, borders: Ints | None = None) -> Geography:
     points = shapely.get_coordinates(np.concatenate(inner))
     # A median that averaged two longitudes could fall on the far side of the Earth.
     lon, lat = np.quantile(points, 0.5, axis=0, method="nearest")
-    to_km = Proj(proj="laea", lon_0=lon, lat_0=lat, ellps="WGS84", units="km")
+    with taking_turns():
+        to_km = Proj(proj="laea", lon_0=lon, lat_0=lat, ellps="WGS84", units="km")
 
     def flat(rows: Ints) -> Array:
         return np.asarray(shapely.transform(shapely.from_wkb(wkb[rows]), to_km, interleaved=False))

@@ -10,6 +10,7 @@ from eupas.client.ids import labels
 from eupas.client.tables import Rows, main_list, rows_of
 from eupas.model.data.city import City
 from eupas.model.schemas.regions import FeatureCollection
+from eupas.model.threads import taking_turns
 
 if TYPE_CHECKING:
     import pandas
@@ -18,6 +19,7 @@ _DATES = ["period", "origin"]
 _TEXTS = {"name", "district", "category"}
 
 
+@taking_turns()
 def to_frame(answer: BaseModel | Sequence[BaseModel]) -> "pandas.DataFrame":
     """A row for each item of an answer's main list, or of any list within an answer.
 
@@ -57,12 +59,14 @@ def _with_shapes(answer: FeatureCollection) -> Any:
     return with_geometry(to_frame([feature.properties for feature in answer.features]), shapes)
 
 
+@taking_turns()
 def by_region(frame: Any, city: City, geometry: bool) -> Any:
     """Gives a row for each of the city's regions its id, and if asked its polygon."""
     frame = frame.set_axis(labels(city.ids, city.id_type)).rename_axis("region_id")
     return with_geometry(frame, city.geography.shapes) if geometry and city.geography else frame
 
 
+@taking_turns()
 def with_geometry(frame: Any, shapes: Any) -> Any:
     geopandas = optional("geopandas", "Frames with shapes")
     return geopandas.GeoDataFrame(frame, geometry=list(shapes), crs="EPSG:4326")

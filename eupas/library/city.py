@@ -14,6 +14,7 @@ from eupas.model.errors import ArgumentError
 from eupas.model.schemas.report import figure
 from eupas.model.schemas.summary import Summarised, Summary, summary_of
 from eupas.model.storage import city as storage
+from eupas.model.threads import taking_turns
 from eupas.training.ingest.report import Report, listed
 
 if TYPE_CHECKING:
@@ -46,6 +47,7 @@ class City(Summarised):
         """What became of every row. None for a city that was generated or fetched."""
         return None if self.data.report is None else Report.model_validate(self.data.report)
 
+    @taking_turns()
     def to_frame(self, *, geometry: bool = True) -> "geopandas.GeoDataFrame":
         """Each region's recorded targets, attributes and table totals, to check before training."""
         from eupas.client.frames import by_region

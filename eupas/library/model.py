@@ -27,6 +27,7 @@ from eupas.model.schemas.summary import Summarised, Summary, summary_of
 from eupas.model.settings import Device
 from eupas.model.storage import store
 from eupas.model.storage.checkpoint import Checkpoint, load_checkpoint, save_checkpoint
+from eupas.model.threads import taking_turns
 
 if TYPE_CHECKING:
     import geopandas
@@ -85,11 +86,11 @@ class Model(QuestionMethods, Summarised):
             from eupas.training.export import export_table
         with self._showing("clusters") as advance:
             table = export_table(self.checkpoint, clusters.k, clusters.contiguous, advance)
-        frame = table.drop_columns("region_id").to_pandas(date_as_object=False)
-        # Counts are stored unsigned, and the difference of two would wrap around.
-        frame = frame.astype(
-            {name: float for name, kind in frame.dtypes.items() if kind.kind == "u"}
-        )
+        with taking_turns():
+            frame = table.drop_columns("region_id").to_pandas(date_as_object=False)
+            # Counts are stored unsigned, and the difference of two would wrap around.
+            unsigned = [name for name, kind in frame.dtypes.items() if kind.kind == "u"]
+            frame = frame.astype(dict.fromkeys(unsigned, float))
         return by_region(frame, city, geometry)
 
     def save(self, folder: PathLike) -> None:

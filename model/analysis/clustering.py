@@ -20,7 +20,7 @@ from ..data.neighbours import neighbour_matrix
 from ..errors import EupasError
 from ..schemas.base import Progress, no_progress, reported, stage
 from ..settings import MAX_CLUSTERS
-from ..threads import using_scikit_learn
+from ..threads import taking_turns
 from .ward import ward
 
 _COMPONENTS = 24
@@ -83,7 +83,7 @@ def _consensus(x: Array, k: int, progress: Progress) -> Ints:
     return np.asarray(cut_tree(linkage(runs, "average", "hamming"), k)[:, 0])
 
 
-@using_scikit_learn()
+@taking_turns()
 def _k_means(x: Array, k: int, seed: int) -> Ints:
     with (
         warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
@@ -94,10 +94,10 @@ def _k_means(x: Array, k: int, seed: int) -> Ints:
 
 def _clearest_k(x: Array, progress: Progress) -> int:
     """The largest k whose mean silhouette is about the best: its peak is often flat."""
-    with using_scikit_learn():
+    with taking_turns():
         distances = pairwise_distances(x)
 
-    @using_scikit_learn()
+    @taking_turns()
     def clarity(k: int) -> float:
         runs = (_k_means(x, k, seed) for seed in range(3))
         scores = (silhouette_score(distances, r, metric="precomputed") for r in runs if r.any())

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..schemas.evaluation import Agreement, Scores
-from ..threads import using_scikit_learn
+from ..threads import taking_turns
 
 
 def score(observed: Array, predicted: Array, median: Array | None = None) -> Scores:
@@ -20,7 +20,7 @@ def score(observed: Array, predicted: Array, median: Array | None = None) -> Sco
     return Scores(mae=mae, rmse=np.sqrt(mse), r2=r2)
 
 
-@using_scikit_learn()
+@taking_turns()
 def agreement(reference: Sequence[object] | Array, labels: Array) -> Agreement:
     """Over the regions whose reference label is not None."""
     from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score

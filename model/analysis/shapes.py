@@ -20,6 +20,7 @@ from ..schemas.regions import (
     ShapesRequest,
 )
 from ..storage.checkpoint import Checkpoint
+from ..threads import taking_turns
 from .paging import page_of
 from .regions import region_detail
 
@@ -59,7 +60,8 @@ def locate(checkpoint: Checkpoint, request: LocateRequest) -> RegionDetail:
     index = _index(city.geography)
     rows = index.query(shapely.Point(lon, lat), predicate="intersects")
     if not len(rows):
-        west, south, east, north = shapely.total_bounds(index.geometries)
+        with taking_turns():
+            west, south, east, north = shapely.total_bounds(index.geometries)
         raise NotFoundError(
             f"No region lies at longitude {lon}, latitude {lat}. The city spans longitudes "
             f"{west:.4f} to {east:.4f} and latitudes {south:.4f} to {north:.4f}."
@@ -78,8 +80,9 @@ def _simplified(shapes: Array) -> Array:
     tolerances = _TOLERANCE * np.sqrt(shapely.area(shapes[large]))
     shapes[large] = shapely.simplify(shapes[large], tolerances)
     rounded = shapely.transform(shapes, lambda points: points.round(_DECIMALS))
-    # Rounding can pinch a sliver into a self-touching ring.
-    return np.where(shapely.is_valid(rounded), rounded, shapes)
+    with taking_turns():
+        # Rounding can pinch a sliver into a self-touching ring.
+        return np.where(shapely.is_valid(rounded), rounded, shapes)
 
 
 @cached(WeakKeyDictionary(), key=lambda geography: geography)

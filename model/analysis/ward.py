@@ -11,7 +11,7 @@ from sklearn.metrics import pairwise_distances_argmin
 
 from ..arrays import Array, Ints
 from ..schemas.base import Progress
-from ..threads import using_scikit_learn
+from ..threads import taking_turns
 
 _ONE_BY_ONE = 1_000
 """Past this many clusters, a round merges a tenth of the excess and not one pair."""
@@ -45,7 +45,7 @@ def _cheapest(i: Ints, j: Ints, cost: Array, most: int) -> Ints:
     return np.asarray(links[np.bincount(firsts // 2, minlength=most) == 2])
 
 
-@using_scikit_learn()
+@taking_turns()
 def _links(x: Array, near: csr_array) -> Ints:
     """[2, E], each border once. A detached part is bridged to its likeness in the largest."""
     part = connected_components(near)[1]

@@ -14,7 +14,7 @@ from ..data.counts import Counts
 from ..data.neighbours import neighbour_matrix
 from ..data.regions import RegionState
 from ..settings import Settings
-from ..threads import using_scikit_learn
+from ..threads import taking_turns
 from .graphs import DESTINATION, ORIGIN, Graphs
 from .groups import (
     UNBOUNDED,
@@ -225,7 +225,7 @@ def _flow_bases(flows: Flows, counts: Counts) -> Tensor:
     )
 
 
-@using_scikit_learn()
+@taking_turns()
 def _basis(matrix: Array, components: int) -> Array:
     """[F, k], the leading right singular vectors."""
     k = min(components, *matrix.shape)

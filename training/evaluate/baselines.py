@@ -10,7 +10,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from eupas.model.arrays import Array, Floats, Ints
 from eupas.model.data.city import ATTRIBUTES, City
-from eupas.model.threads import using_scikit_learn
+from eupas.model.threads import taking_turns
 
 _FLOW_VECTORS = 16
 _TABLE_COLUMNS = 256
@@ -40,7 +40,7 @@ def neighbours_mean(neighbours: csr_array, y: Floats, fold: Ints) -> Floats:
     return cross_fit(y, fold, predict)
 
 
-@using_scikit_learn()
+@taking_turns()
 def ridge_features(city: City) -> Floats:
     """Square-rooted counts and volumes, the singular vectors of the log flows, and attributes."""
     trips, tables = city.trips, [table.counts for table in city.tables.values()]
@@ -75,7 +75,7 @@ def plain_ridge(x: Floats, y: Floats, folds: Ints) -> Floats:
     return predicted
 
 
-@using_scikit_learn()
+@taking_turns()
 def _ridge(x: Floats, y: Floats, asked: Floats) -> Floats:
     signed = y.min(0) < 0
     ridge = RidgeCV(np.logspace(-1, 4, 16), alpha_per_target=True)

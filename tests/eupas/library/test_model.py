@@ -6,6 +6,7 @@ import pickle
 import random
 import signal
 import sys
+import traceback
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 
@@ -19,7 +20,9 @@ import eupas
 from eupas.cli import cli
 from eupas.model.questions.registry import PREDICT
 from eupas.model.storage import store
+from eupas.model.threads import LOCK
 from tests.model.questions.examples import EACH, SCENARIO, request_for
+from tests.needs import ROOT
 
 
 @pytest.fixture(scope="module")
@@ -89,6 +92,32 @@ def test_threads_and_models_disturb_neither_each_other_nor_the_host(small, train
         assert host_state() == before
     assert together == alone
     assert capfd.readouterr() == ("", "")
+
+
+def test_the_warning_filters_are_only_changed_in_turn(small, trained, monkeypatch):
+    """The test above meets such a race only now and then."""
+
+    def work():
+        model = eupas.Model(quick(small).checkpoint, device="cpu")
+        for asked in requests(small.data):
+            model.ask(*asked)
+        eupas.to_frame(model.predict("crime"))
+        eupas.build(regions=small.to_frame(), targets={"y": model.to_frame(3)["crime_observed"]})
+
+    def enter(context, enter=warnings.catch_warnings.__enter__):
+        if not LOCK._is_owned():
+            frames = traceback.extract_stack()
+            callers.update(f"{f.filename}:{f.lineno}" for f in frames if in_source(f.filename))
+        return enter(context)
+
+    def in_source(path):
+        return "site-packages" not in path and path != __file__ and path.startswith(str(ROOT))
+
+    work()  # Imports take turns by a lock of their own.
+    callers = set()
+    monkeypatch.setattr(warnings.catch_warnings, "__enter__", enter)
+    work()
+    assert not callers
 
 
 @pytest.mark.parametrize("mode", [torch.no_grad, torch.inference_mode])

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from eupas.model.data.history import Period, period_numbers
+from eupas.model.threads import taking_turns
 
 from ..guess import columns
 from ..guess.figures import adds_up, long_keys, repeats
@@ -72,7 +73,8 @@ def _likeliest(kind: str, name: str, given: Given, rows: Rows, period: Period | 
 
 
 def _series(kind: str, rows: Rows) -> Keys:
-    kinds = rows.source.frame.dtypes.iloc[0] == "category"
+    with taking_turns():
+        kinds = rows.source.frame.dtypes.iloc[0] == "category"
     if kind == "tables" and (
         kinds or not any(c.numeric for c in rows.others() if c.name == rows.series)
     ):

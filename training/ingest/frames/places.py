@@ -7,6 +7,7 @@ from typing import NoReturn
 from pandas.api.types import is_numeric_dtype
 
 from eupas.model.errors import EupasError
+from eupas.model.threads import taking_turns
 
 from ..guess import columns
 from ..guess.places import Candidate, End, candidates
@@ -43,10 +44,9 @@ class Rows:
         """Spread over the whole frame, which may be sorted."""
         frame = self.source.frame
         step = -(-len(frame) // _SAMPLE_ROWS)
-        thinned, head = (
-            InputSpec(path=replace(self.source, frame=part))
-            for part in (frame.iloc[::step], frame.iloc[: 5 * _SAMPLE_ROWS])
-        )
+        with taking_turns():
+            parts = frame.iloc[::step], frame.iloc[: 5 * _SAMPLE_ROWS]
+        thinned, head = (InputSpec(path=replace(self.source, frame=part)) for part in parts)
         sample = take_sample(thinned, Section(""), None, areas=False)
         return replace(sample, head=take_sample(head, Section(""), None, areas=False).head)
 

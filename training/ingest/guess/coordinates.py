@@ -13,6 +13,7 @@ from pyproj.exceptions import ProjError
 
 from eupas.model.arrays import Floats
 from eupas.model.errors import EupasError
+from eupas.model.threads import taking_turns
 
 from ..spatial.crs import to_degrees
 from ..spatial.regions import AnyLocator
@@ -71,7 +72,8 @@ def _fitting(authority: str, x: Floats, y: Floats, locator: AnyLocator) -> list[
 def _lands_near(crs: str, x: Floats, y: Floats, locator: AnyLocator) -> bool:
     """A quick test with no change of datum, which is the slow part."""
     try:
-        lon, lat = Proj(crs)(np.nanmedian(x), np.nanmedian(y), inverse=True)
+        with taking_turns():
+            lon, lat = Proj(crs)(np.nanmedian(x), np.nanmedian(y), inverse=True)
     except ProjError:
         return False
     west, south, east, north = locator.bounds

@@ -11,6 +11,8 @@ import pyarrow as pa
 import shapely
 from pandas.api.types import infer_dtype
 
+from eupas.model.threads import taking_turns
+
 from ..parsing.held_shapes import HeldShapes
 from ..parsing.text import clean
 from .arrow import BATCH_ROWS
@@ -64,7 +66,8 @@ def _expanded(name: str, values: pd.Series) -> Iterator[tuple[str, _Column]]:
     objects = values.dtype.kind in "OV" and not isinstance(values.dtype, _FLAT)
     cells = _first_cells(values) if objects else []
     if values.dtype.name == "geometry" or (cells and all(map(_is_shape, cells))):
-        shapes = np.asarray(values, dtype=object)
+        with taking_turns():
+            shapes = np.asarray(values, dtype=object)
         if values.dtype.name != "geometry":
             shapes = np.where(shapely.is_geometry(shapes), shapes, np.array(None))
         yield name, _Column(values, held=HeldShapes(shapes))
@@ -77,6 +80,7 @@ def _is_shape(cell: object) -> bool:
     return isinstance(cell, shapely.Geometry)
 
 
+@taking_turns()
 def _first_cells(values: pd.Series) -> list[Any]:
     first = values.iloc[:_PEEKED].dropna()
     return list(first if len(first) else values.dropna().iloc[:_PEEKED])
@@ -101,6 +105,7 @@ def _crs(values: pd.Series) -> str | None:
     return None if crs is None else str(crs.to_json())
 
 
+@taking_turns()
 def to_arrow(values: pd.Series) -> pa.Array:
     """Plain values, as the readers of files give them. Times are as their zone's clocks show."""
     if isinstance(values.dtype, pd.CategoricalDtype):

@@ -9,6 +9,7 @@ import shapely
 
 from eupas.model.arrays import Array
 from eupas.model.errors import EupasError
+from eupas.model.threads import taking_turns
 
 from ... import packed
 from ..limits import check_regions
@@ -100,7 +101,8 @@ def polygon_column(sheet: Sheet) -> str | None:
 def _repair(shapes: Array) -> tuple[Array, Array]:
     """Valid polygons and multipolygons, or None, and which of them had to be repaired."""
     shapes = cut_at_antimeridian(np.where(are_polygons(shapes), shapely.force_2d(shapes), NO_SHAPE))
-    broken = ~shapely.is_valid(shapes) & ~shapely.is_missing(shapes)
+    with taking_turns():
+        broken = ~shapely.is_valid(shapes) & ~shapely.is_missing(shapes)
     shapes[broken] = shapely.make_valid(shapes[broken], method="structure", keep_collapsed=False)
     for i in np.flatnonzero(shapely.get_type_id(shapes) == shapely.GeometryType.GEOMETRYCOLLECTION):
         parts = shapely.get_parts(shapes[i])

@@ -13,6 +13,7 @@ from pyproj import Proj
 
 from eupas.model.arrays import Array, Floats, Ints
 from eupas.model.errors import EupasError
+from eupas.model.threads import taking_turns
 
 from ..limits import MAX_GRID_METRES, check_regions
 from ..tally import OUTSIDE
@@ -116,7 +117,8 @@ def cut_into_squares(boundary: Array, side: float, zone: int | None = None) -> G
     """Every cell that overlaps the boundary, so that no point within it is left outside."""
     zone = zone or _zone(boundary)
     flat = _projected(boundary, _utm(zone))
-    bounds = shapely.total_bounds(flat)
+    with taking_turns():
+        bounds = shapely.total_bounds(flat)
     if not (np.abs(shapely.get_coordinates(flat)[:, 0] - _FALSE_EASTING) < MAX_GRID_METRES).all():
         raise EupasError(
             f"The boundary reaches over {MAX_GRID_METRES / 1000:,.0f} km east or west of its "
@@ -137,6 +139,7 @@ def cut_into_squares(boundary: Array, side: float, zone: int | None = None) -> G
         level, cells = level - 1, (2 * cells[:, None] + _QUARTERS).reshape(-1, 2)
 
 
+@taking_turns()
 def _utm(zone: int) -> Proj:
     return Proj(proj="utm", zone=zone, ellps="WGS84")
 
