@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from eupas.client.client import Client
     from eupas.client.frames import to_frame
     from eupas.client.http import ApiError
+    from eupas.library.base import Base, load_base, pretrain
     from eupas.library.building import build
     from eupas.library.city import City, fetch, generate, load_city
     from eupas.library.model import Model, load
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 __all__ = [
     "ApiError",
     "ArgumentError",
+    "Base",
     "CertifyRequest",
     "City",
     "Client",
@@ -43,10 +45,12 @@ __all__ = [
     "fetch",
     "generate",
     "load",
+    "load_base",
     "load_city",
     "plot_attack",
     "plot_backtest",
     "plot_history",
+    "pretrain",
     "to_frame",
     "train",
 ]
@@ -55,6 +59,7 @@ _MODULES = {
     "client.client": ("Client",),
     "client.frames": ("to_frame",),
     "client.http": ("ApiError",),
+    "library.base": ("Base", "load_base", "pretrain"),
     "library.building": ("build",),
     "library.city": ("City", "fetch", "generate", "load_city"),
     "library.model": ("Model", "load"),

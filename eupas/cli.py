@@ -15,6 +15,7 @@ from eupas.commands import (
     export,
     forecast,
     guarantees,
+    pretrain,
     serve,
     train,
 )
@@ -32,6 +33,7 @@ cli.command()(build.init)
 cli.command()(build.build)
 cli.command()(cities.fetch)
 cli.command()(cities.generate)
+cli.command()(pretrain.pretrain)
 cli.command()(train.train)
 cli.command()(train.evaluate)
 cli.command()(forecast.forecast)

@@ -5,18 +5,15 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
-import numpy as np
 import torch
-from pydantic import ConfigDict, TypeAdapter, ValidationError
 from torch import Tensor, nn
 
 from .data.counts import Counts
 from .data.regions import RegionState, TargetRegions
 from .encoders.encoder import Encoder
 from .encoders.encoding import Encoding
-from .errors import EupasError
 from .features.graphs import Graphs
-from .features.groups import EMBEDDING, Group, features_of
+from .features.groups import EMBEDDING, Group, Inputs, features_of
 from .features.relations import Relations
 from .features.scalers import Scaler
 from .forecast.forecaster import Forecaster
@@ -26,7 +23,9 @@ from .heads.distribution import Distribution
 from .heads.gaussian_process import Heads
 from .local.clean_pass import CleanPass
 from .storage.checkpoint import Checkpoint
-from .storage.tree import Tree, map_leaves
+from .storage.tensors import Stored
+from .storage.tree import Tree
+from .transfer.network import Transfer
 
 EMBEDDING_NORM = 2.0
 """Root mean square length. It suits a ridge regression at its usual penalty of 1."""
@@ -51,7 +50,7 @@ class Forecasters:
         for fitted in self.backtests:
             if fitted and target in fitted[0].targets:
                 return fitted
-        raise _damaged(f"the backtest of {target!r}")
+        raise _STORED.damaged(f"the backtest of {target!r}")
 
 
 @dataclass(frozen=True)
@@ -66,6 +65,7 @@ class Weights:
     forecasters: Forecasters
     thin: float = 0.0
     """The features count little of a pair with fewer trips."""
+    transfer: Transfer | None = None
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ class _State:
     regions: RegionState
 
 
-_STORED = TypeAdapter(list[_State], config=ConfigDict(arbitrary_types_allowed=True, extra="forbid"))
+_STORED = Stored(_State, "The checkpoint's model is damaged: it lacks weights for {}. Train again.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,31 +113,20 @@ class Predictor:
         ]
         for needed, held in parts:
             if lacking := [name for name in needed if name not in held]:
-                raise _damaged(lacking[0])
+                raise _STORED.damaged(lacking[0])
 
     @classmethod
     def restore(cls, checkpoint: Checkpoint, device: torch.device) -> Self:
-        tree = map_leaves(
-            checkpoint.predictor,
-            lambda x, _: torch.tensor(x, device=device) if isinstance(x, np.ndarray) else x,
-        )
-        try:
-            (state,) = _STORED.validate_python([tree])
-        except ValidationError as error:
-            raise _damaged("/".join(map(str, error.errors()[0]["loc"][1:]))) from None
+        state = _STORED.restore(checkpoint.predictor, device)
         predictor = cls(state.weights, state.regions, Counts.of(checkpoint.city, device))
         try:
             _ = predictor._encoder
         except RuntimeError:
-            raise _damaged("the encoder") from None
+            raise _STORED.damaged("the encoder") from None
         return predictor
 
     def stored(self) -> Tree:
-        (tree,) = _STORED.dump_python([_State(self.weights, self.regions)])
-        arrays: Tree = map_leaves(
-            tree, lambda x, _: x.numpy(force=True) if isinstance(x, Tensor) else x
-        )
-        return arrays
+        return _STORED.tree(_State(self.weights, self.regions))
 
     def with_heads(self, heads: Heads, targets: dict[str, TargetRegions]) -> Self:
         weights = replace(self.weights, heads=heads)
@@ -150,7 +139,9 @@ class Predictor:
         return self.weights.relations.graphs(counts, self.regions)
 
     def features(self, counts: Counts, regions: RegionState) -> dict[str, Tensor]:
-        return features_of(self.weights.features, counts, regions, self.weights.thin)
+        own = features_of(self.weights.features, counts, regions, self.weights.thin)
+        transfer = self.weights.transfer
+        return own | transfer(Inputs(counts, regions)) if transfer else own
 
     def encode(self, features: Mapping[str, Tensor], graphs: Graphs, *part: object) -> Encoding:
         """`part` is for a patch: the rows to return, and their surroundings."""
@@ -219,9 +210,3 @@ class Predictor:
     @cached_property
     def _encoder(self) -> nn.Module:
         return self.weights.encoder.module()
-
-
-def _damaged(part: str) -> EupasError:
-    return EupasError(
-        f"The checkpoint's model is damaged: it lacks weights for {part}. Train again."
-    )

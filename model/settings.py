@@ -62,6 +62,15 @@ class Settings(BaseModel):
     """Cities up to this size are handled exactly, and larger ones through samples of this size."""
 
 
+class BaseSettings(BaseModel):
+    """How a base is pretrained."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    seed: int = Field(0, ge=0, lt=2**32)
+    steps: int = Field(1000, ge=1, le=1_000_000)
+
+
 _PAPER: dict[str, Any] = {
     "epochs": 500,
     "learning_rate": 0.001,

@@ -1,13 +1,16 @@
+from dataclasses import replace
+
 import pytest
 import torch
 from hypothesis import settings
 
 from eupas.model.predictor import Predictor
-from eupas.model.settings import settings_for
+from eupas.model.settings import BaseSettings, settings_for
 from eupas.model.storage.checkpoint import load_checkpoint, save_checkpoint
 from eupas.training.datasets.benchmarks import fetch_city
 from eupas.training.datasets.synthetic import generate_city
 from eupas.training.fit.trainer import train
+from eupas.training.transfer.pretraining import pretrain
 from tests import needs
 
 pytest_plugins = ["tests.app.page.fixtures"]
@@ -50,6 +53,31 @@ def checkpoint(checkpoint_dir):
 @pytest.fixture(scope="session")
 def predictor(checkpoint):
     return Predictor.restore(checkpoint, CPU)
+
+
+@pytest.fixture(scope="session")
+def teachers():
+    return [replace(generate_city(60 + 10 * seed, seed), name=f"town {seed}") for seed in (1, 2, 3)]
+
+
+@pytest.fixture(scope="session")
+def base(teachers):
+    return pretrain(teachers, BaseSettings(steps=150), CPU)
+
+
+@pytest.fixture(scope="session")
+def based_dir(city, base, tmp_path_factory):
+    """From the base. Its `crime` is recorded, with a history, and `checkin` is transferred."""
+    own = {part: {"crime": getattr(city, part)["crime"]} for part in ("targets", "histories")}
+    folder = tmp_path_factory.mktemp("based") / "checkpoint"
+    trained = train(replace(city, **own), settings_for("eupas", epochs=20), CPU, base=base)
+    save_checkpoint(trained, folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def based(based_dir):
+    return load_checkpoint(based_dir)
 
 
 @pytest.fixture(scope="session")

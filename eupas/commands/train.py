@@ -17,6 +17,10 @@ def train(
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="CHECKPOINT", help="Folder to write.")
     ],
+    base: Annotated[
+        Path | None,
+        typer.Option("--from", metavar="BASE", help="Start from a base that pretrain made."),
+    ] = None,
     model: Annotated[
         str, typer.Option(metavar="NAME", help="eupas, eupas-paper, mvure, or an ablation.")
     ] = "eupas",
@@ -36,13 +40,13 @@ def train(
     overrides = dict(change.partition("=")[::2] for change in changes or [])
     settings = settings_for(model, **{"seed": seed, "epochs": epochs, **overrides})
     store.check_destination(output, "checkpoint")
-    loaded = eupas.load_city(city)
+    loaded, start = eupas.load_city(city), eupas.load_base(base) if base else None
 
     # After the checks, so that a mistake is reported without the wait for torch.
     with lasting_imports():
         import_module("eupas.training.fit.trainer")
 
-    trained = eupas.train(loaded, device=device, **settings.model_dump())
+    trained = eupas.train(loaded, base=start, device=device, **settings.model_dump())
     trained.save(output)
     print_summary(trained.checkpoint)
     typer.echo(f"Wrote checkpoint {trained.checkpoint.digest} to {output}.")

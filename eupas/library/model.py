@@ -59,7 +59,7 @@ class Model(QuestionMethods, Summarised):
 
     @property
     def city(self) -> City:
-        return City(self.checkpoint.city)
+        return City(self.checkpoint.city.recorded())
 
     def ask(self, question: Question[R, A], request: R, on_job: OnJob | None = None) -> A:
         """As the service does, it keeps answers as JSON, so each caller gets a copy to change."""
@@ -172,6 +172,11 @@ def load(folder: PathLike, *, device: Device = "auto", progress: Progress = True
         raise EupasError(
             f"{path} is a city, not a checkpoint. Train on it, or in Python open it with "
             "`eupas.load_city`."
+        )
+    if store.holds(path, "base"):
+        raise EupasError(
+            f"{path} is a base, not a checkpoint. Train a city from it, or in Python open it with "
+            "`eupas.load_base`."
         )
     return Model(load_checkpoint(path), device=device, progress=progress)
 

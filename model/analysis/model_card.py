@@ -55,6 +55,7 @@ def model_card(checkpoint: Checkpoint) -> ModelCard:
         },
         settings=checkpoint.settings,
         evaluation=checkpoint.evaluation,
+        base=checkpoint.base,
         build_report=None if city.report is None else dict(city.report),
         limits=[SYNTHETIC, *LIMITS] if city.synthetic else list(LIMITS),
         version=_RELEASE,

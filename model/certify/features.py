@@ -16,10 +16,12 @@ from ..predictor import Predictor
 def feature_ranges(predictor: Predictor, low: Counts, high: Counts) -> dict[str, Interval]:
     """For all counts between these two, cell by cell."""
     ranges: Any = {name: Interval(x, high.values[name]) for name, x in low.values.items()}
-    counts = with_thinned_trips(replace(low, values=ranges), predictor.weights.thin)
-    inputs = _RangeInputs(counts, predictor.regions)
-    groups = predictor.weights.features.items()
-    return {name: Interval.of(group.scaler(group.measure(inputs))) for name, group in groups}
+    counts, weights = replace(low, values=ranges), predictor.weights
+    inputs = _RangeInputs(with_thinned_trips(counts, weights.thin), predictor.regions)
+    found = {name: g.scaler(g.measure(inputs)) for name, g in weights.features.items()}
+    if weights.transfer:
+        found |= weights.transfer(_RangeInputs(counts, predictor.regions))
+    return {name: Interval.of(x) for name, x in found.items()}
 
 
 @dataclass(frozen=True, eq=False)

@@ -25,6 +25,8 @@ def centre_moves(
     """[N], around zero. `head` [N] picks each region's own among the target's."""
     low, high = ({name: getattr(x, end) for name, x in ranges.items()} for end in ("low", "high"))
     total = Interval.of(target.alpha.new_zeros(len(head)))
+    for name, slopes in target.prior.items():
+        total += ((ranges[name] - clean[name]) * slopes[head]).sum(1)
     for name, kernel in heads.kernels.items():
         support, x = heads.support[name], kernel.inputs(clean)
         coefficients = target.alpha * target.weights[name][:, None]

@@ -1,9 +1,9 @@
 """A city: regions, the counts that describe them, and the values to predict."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -107,6 +107,8 @@ class City:
     """Of the targets that have one."""
     id_type: IdType = "text"
     """What the ids were in the frame that they came from, for answers to join back onto it."""
+    transferred: tuple[str, ...] = ()
+    """In a checkpoint, the targets that come from a base. None of their values is known."""
 
     def __post_init__(self) -> None:
         n = len(self.ids)
@@ -125,7 +127,8 @@ class City:
         for name, table in self.tables.items():
             _check_counts(name, table.counts, table.counts.shape == (n, len(table.categories)))
         for name, values in self.targets.items():
-            _check_target(name, values, n)
+            if name not in self.transferred:
+                _check_target(name, values, n)
             _check_range(name, values, self.kind(name), self.ids)
         for name, values in self.attributes.items():
             if values.shape != (n,) or np.isinf(values).any() or np.isnan(values).all():
@@ -143,6 +146,13 @@ class City:
 
     def kind(self, target: str) -> TargetKind:
         return self.kinds.get(target, _UNSTATED)
+
+    def recorded(self) -> Self:
+        """Without the transferred targets."""
+        if not self.transferred:
+            return self
+        own = {name: y for name, y in self.targets.items() if name not in self.transferred}
+        return replace(self, targets=own, kinds={n: self.kind(n) for n in own}, transferred=())
 
     def row(self, region_id: str) -> int:
         if region_id not in self._rows:
@@ -209,7 +219,8 @@ class City:
     @cached_property
     def whole_numbers(self) -> frozenset[str]:
         """The targets that hold no fraction."""
-        return frozenset(name for name, y in self.targets.items() if not (y % 1 > 0).any())
+        recorded = self.recorded().targets.items()
+        return frozenset(name for name, y in recorded if not (y % 1 > 0).any())
 
     @cached_property
     def _rows(self) -> dict[str, int]:

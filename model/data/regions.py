@@ -1,6 +1,6 @@
 """The part of a model that is indexed by region, and so serves one city alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from torch import Tensor
 
@@ -31,11 +31,16 @@ class RegionState:
     candidates: dict[str, Tensor] | None
     """[N, c] for each relation: the regions among which a large city picks neighbours."""
     targets: dict[str, TargetRegions]
+    surroundings: dict[str, Tensor] = field(default_factory=dict)
+    """[1 or 2, N, k] each: what a base's features read of the other regions."""
 
     def at(self, rows: Tensor) -> "RegionState":
         """What the features and similarities of these regions read. It has no graph or target."""
         areas, centres, slots = (
             None if x is None else x[rows] for x in (self.areas, self.centres, self.slots)
         )
-        bases = {name: x[:, rows] for name, x in self.flow_bases.items()}
-        return RegionState(self.borders[:, :0], areas, centres, bases, slots, None, {})
+        bases, around = (
+            {name: x[:, rows] for name, x in own.items()}
+            for own in (self.flow_bases, self.surroundings)
+        )
+        return RegionState(self.borders[:, :0], areas, centres, bases, slots, None, {}, around)

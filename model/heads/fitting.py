@@ -15,6 +15,7 @@ from ..predictor import Predictor
 from ..schemas.base import Progress, no_progress, reported
 from ..settings import Settings
 from ..tensors import combined
+from ..transfer.network import BASE_TARGETS
 from .calibration import calibrate
 from .defence import Tamperer
 from .gaussian_process import Head, Heads
@@ -23,6 +24,7 @@ from .marginal_likelihood import maximise_marginal_likelihood
 from .posterior import Draws, Fold, Posterior, exact, through_support
 from .remoteness import remoteness
 from .solver import Basis
+from .trust import fit_with_guess
 from .warp import Warp
 
 LIKELIHOOD_REGIONS = 400
@@ -44,6 +46,8 @@ class Target:
     kind: TargetKind
     folds: Tensor
     """[N]. Each fold gets a head, which learns from the others."""
+    guess: int | None = None
+    """Its column among the targets of a base."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +95,12 @@ def training_regions(y: Tensor, seed: int) -> Tensor:
     return shuffled[~y[shuffled].isnan()][:TRAINING_REGIONS]
 
 
+def reach(t: Tensor) -> Tensor:
+    """[2], the least and the most that a head answers after learning these warped values."""
+    ends = torch.stack(t.aminmax())
+    return ends + _REACH * (ends - ends.flip(0))
+
+
 class _Fitter:
     """What the heads of all targets share."""
 
@@ -122,12 +132,13 @@ class _Fitter:
         warps = [Warp.fit(y[known[mask]], target.kind, curved) for mask in train]
         t = torch.stack([warp.forward(y[known]) for warp in warps]).where(train, 0)
         few = slice(LIKELIHOOD_REGIONS)
-        gram = self._sample_gram(known[few])
-        weights = maximise_marginal_likelihood(gram, t[:, few], train[:, few], self.priors)
+        weights, priors = self._choose(known[few], t[:, few], train[:, few], target.guess)
         penalties = weights[:, -1] * (1 + _SHRINKAGE * self.settings.defence)
         folds = [
-            Fold(known[mask], t[h, mask], (fold == h).nonzero()[:, 0], noise, penalties[h])
-            for h, (mask, noise) in enumerate(zip(train, weights[:, -1], strict=True))
+            Fold(known[mask], t[h, mask], (fold == h).nonzero()[:, 0], noise, penalties[h], prior)
+            for h, (mask, noise, prior) in enumerate(
+                zip(train, weights[:, -1], priors, strict=True)
+            )
         ]
         heads, variance, errors = [], torch.empty_like(y), torch.empty_like(self.draws.of_regions)
         for own, warp, weight, posterior in zip(
@@ -140,10 +151,22 @@ class _Fitter:
             combined(torch.stack, heads), penalties, TargetRegions(fold, variance), errors
         )
 
+    def _choose(
+        self, rows: Tensor, t: Tensor, train: Tensor, guess: int | None
+    ) -> tuple[Tensor, list[dict[str, Tensor]]]:
+        """Each fold's kernel weights and noise, and its prior."""
+        gram = self._sample_gram(rows)
+        if guess is None:
+            return maximise_marginal_likelihood(gram, t, train, self.priors), [{}] * len(t)
+        guesses = self.features[BASE_TARGETS].double()
+        weights, slopes = fit_with_guess(gram, t, train, self.priors, guesses[rows, guess])
+        own = torch.eye(guesses.shape[1]).to(guesses)[guess]
+        return weights, [{BASE_TARGETS: slope * own} for slope in slopes]
+
     def _posteriors(self, folds: Sequence[Fold], weights: Tensor) -> Iterator[Posterior]:
         if self.gram is not None:
             covariances = torch.tensordot(weights, self.gram, 1).add_(1)
-            return map(exact, covariances, folds, repeat(self.draws))
+            return map(exact, covariances, repeat(self.features), folds, repeat(self.draws))
         return (
             through_support(
                 Basis(self.kernels, self.support, w), self.features, fold, self.draws, self.tamper
@@ -162,11 +185,10 @@ class _Fitter:
         )
         left_out = (noise + posterior.variance) * remote[rows]
         calibration, scale = calibrate(y[rows], posterior.centre, left_out, warp)
-        ends = torch.stack(fold.t.aminmax())
         head = Head(
             weights={kernel.name: w for kernel, w in zip(self.kernels, weights, strict=True)},
             alpha=posterior.alpha,
-            limits=ends + _REACH * (ends - ends.flip(0)),
+            limits=reach(fold.t),
             ranges={
                 name: torch.stack(x[rows].aminmax(dim=0))
                 for name, x in self.features.items()
@@ -174,6 +196,7 @@ class _Fitter:
             },
             warp=warp,
             calibration=calibration,
+            prior=fold.prior,
         )
         return head, scale * (noise + posterior.held_out_variance) * remote[fold.held_out]
 

@@ -22,7 +22,8 @@ BLOCK = 2048
 class Head:
     """One head over S support regions or, with a further first axis in every field, several.
 
-    Its mean is the sum over support s of `(1 + sum over m of weights[m] k_m(x, s)) alpha[s]`.
+    Its mean is the prior's, plus the sum over support s of
+    `(1 + sum over m of weights[m] k_m(x, s)) alpha[s]`.
     """
 
     weights: dict[str, Tensor]
@@ -35,6 +36,14 @@ class Head:
     """[2, F] for some feature groups: the least and the most among its training regions."""
     warp: Warp
     calibration: Calibration
+    prior: dict[str, Tensor] = field(default_factory=dict)
+    """[F] for some feature groups: the slopes of the mean before any value is seen."""
+
+
+def prior_mean(prior: Mapping[str, Tensor], features: Mapping[str, Tensor]) -> Tensor:
+    """[N], or [N, H] for several heads."""
+    zero = next(iter(features.values())).new_zeros((), dtype=torch.float64)
+    return sum((features[name].double() @ x.t() for name, x in prior.items()), zero)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +69,8 @@ class Heads:
         for (heads, head), state, parts in zip(
             chosen, regions.values(), zip(*terms, strict=True), strict=True
         ):
-            mean = (torch.stack(parts).sum(0) + heads.alpha.sum(1)).gather(1, head[:, None])[:, 0]
+            constant = heads.alpha.sum(1) + prior_mean(heads.prior, features)
+            mean = (torch.stack(parts).sum(0) + constant).gather(1, head[:, None])[:, 0]
             own = partial(torch.index_select, dim=0, index=head)
             columns.append(
                 Distribution(

@@ -10,6 +10,7 @@ from torch import Tensor
 
 from ..data.city import ATTRIBUTES
 from ..features.groups import EMBEDDING, of_table
+from ..transfer.network import BASE_EMBEDDING, BASE_TARGETS
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,10 @@ def kernels_for(head: str, features: Mapping[str, Tensor]) -> dict[Kernel, float
         Kernel("smooth", (ATTRIBUTES,), 1.5): 1.5,
         Kernel("rough", ("place",), 0.3): 3.5,
     }
+    on_base = {
+        Kernel("linear", (BASE_TARGETS,)): 1.0,
+        Kernel("rough", (BASE_EMBEDDING,), 1.5): 2.0,
+    }
     chosen = {
         "full": on_counts | on_embedding,
         "counts": on_counts,
@@ -90,6 +95,6 @@ def kernels_for(head: str, features: Mapping[str, Tensor]) -> dict[Kernel, float
     }
     return {
         replace(kernel, groups=groups): weight
-        for kernel, weight in chosen[head].items()
+        for kernel, weight in (chosen[head] | on_base).items()
         if (groups := tuple(group for group in kernel.groups if group in features))
     }

@@ -1,14 +1,14 @@
 """What a Gaussian process concludes from one fold's values, exactly or through a support."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import torch
 from torch import Tensor
 from torch.linalg import cholesky
 
 from .defence import Tamperer
-from .gaussian_process import BLOCK
+from .gaussian_process import BLOCK, prior_mean
 from .solver import Basis, Ridge
 
 
@@ -21,6 +21,13 @@ class Fold:
     noise: Tensor
     penalty: Tensor
     """The noise that the fit assumes, which a defence raises."""
+    prior: dict[str, Tensor] = field(default_factory=dict)
+
+    def residuals(self, features: Mapping[str, Tensor]) -> Tensor:
+        """[n], what the prior's mean leaves of `t`."""
+        if not self.prior:
+            return self.t
+        return self.t - prior_mean(self.prior, features)[self.rows]
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,13 +52,15 @@ class Posterior:
     """[m, R], what it gets wrong in the held-out regions of R cities drawn from its prior."""
 
 
-def exact(covariance: Tensor, fold: Fold, draws: Draws) -> Posterior:
+def exact(
+    covariance: Tensor, features: Mapping[str, Tensor], fold: Fold, draws: Draws
+) -> Posterior:
     """With all N regions as the support. Rasmussen and Williams (2006), Eq. 2.23, 2.24 and 5.12."""
     rows, held_out, of_training = fold.rows, fold.held_out, covariance.index_select(0, fold.rows)
     own, cross = of_training.index_select(1, rows), of_training.index_select(1, held_out)
     own.diagonal().add_(fold.penalty)
     inverse = torch.cholesky_inverse(cholesky(own))
-    alpha, precision, gain = inverse @ fold.t, inverse.diagonal(), inverse @ cross
+    alpha, precision, gain = inverse @ fold.residuals(features), inverse.diagonal(), inverse @ cross
     values = draws.of_regions
     if values.numel():
         noisy = covariance.float()
@@ -70,15 +79,17 @@ def through_support(
     basis: Basis, features: Mapping[str, Tensor], fold: Fold, draws: Draws, tamper: Tamperer | None
 ) -> Posterior:
     rows, phi = fold.rows, basis(features, fold.rows)
-    ridge = Ridge(phi, fold.penalty)
+    ridge, clean = Ridge(phi, fold.penalty), fold.residuals(features)
+    t = clean
     if tamper:
         # The regression on the features that an attacker of the plain one would present.
-        alpha = basis.alpha(ridge.solve(fold.t[:, None])[:, 0])
+        alpha = basis.alpha(ridge.solve(t[:, None])[:, 0])
         tampered = tamper(
-            lambda x: (basis.columns(x, rows) @ alpha - fold.t).abs().sum(), len(rows)
+            lambda x: (basis.columns(x, rows) @ alpha - fold.residuals(x)).abs().sum(), len(rows)
         )
-        ridge = Ridge(basis(tampered, rows), fold.penalty)
-    centre, variance = ridge.leave_one_out(fold.t, phi)
+        ridge, t = Ridge(basis(tampered, rows), fold.penalty), fold.residuals(tampered)
+    centre, variance = ridge.leave_one_out(t, phi)
+    centre = centre + (fold.t - clean)
     variance = variance + basis.left_over(features, rows, phi)
     noise = fold.noise.sqrt() * draws.of_regions
     misfit = draws.of_support - ridge.solve(phi @ draws.of_support + noise[rows])
@@ -87,5 +98,5 @@ def through_support(
         phi = basis(features, block)
         variances.append(ridge.variance(phi) + basis.left_over(features, block, phi))
         errors.append(phi @ misfit + noise[block])
-    alpha = basis.alpha(ridge.solve(fold.t[:, None])[:, 0])
+    alpha = basis.alpha(ridge.solve(t[:, None])[:, 0])
     return Posterior(alpha, centre, variance, torch.cat(variances), torch.cat(errors))

@@ -99,7 +99,9 @@ def _refitted(
 ) -> list[Tensor]:
     """The expected values [N] of heads that are fitted afresh on each set of records."""
     kind, folds = checkpoint.city.kind(name), predictor.regions.targets[name].head
-    targets = {str(number): Target(y, kind, folds) for number, y in enumerate(values)}
+    transfer = predictor.weights.transfer
+    guess = transfer.columns.get(name) if transfer else None
+    targets = {str(number): Target(y, kind, folds, guess) for number, y in enumerate(values)}
     fitted = fit_heads(predictor, targets, checkpoint.settings, False, progress).predictor
     return list(fitted.answer(predictor.description).targets.mean.T)
 

@@ -8,6 +8,7 @@ from ..data.history import Period
 from ..settings import Settings
 from .base import Message
 from .evaluation import Evaluation
+from .transfer import BaseUse
 from .trends import Span
 
 
@@ -53,6 +54,9 @@ class ModelCard(CitySummary):
     """The targets that can be forecast. Their backtests are in `evaluation`."""
     settings: Settings
     evaluation: Evaluation
+    """Of the targets with known values."""
+    base: BaseUse | None = None
+    """What it took from the base that it started from, if any."""
     build_report: dict[str, Any] | None
     """What became of each input row, for a city made by `eupas build`."""
     limits: list[str]

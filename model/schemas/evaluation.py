@@ -25,6 +25,9 @@ class Comparison(_Record):
     """Held-out scores of the model, and of three plain methods on the same folds."""
 
     model: Scores
+    without_base: Scores | None = Field(
+        None, description="The same model without its base, if it has one, on the random folds."
+    )
     ridge: Scores = Field(description="Ridge regression on the square-rooted counts.")
     neighbours_mean: Scores = Field(description="The mean of the region's known neighbours.")
     mean: Scores = Field(description="The mean of the training fold.")

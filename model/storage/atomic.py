@@ -59,7 +59,7 @@ def staging(target: Path) -> Iterator[Path]:
     """An empty folder beside `target`, which no other writer can touch until the block ends."""
     lock = lock_file(target)
     target.parent.mkdir(parents=True, exist_ok=True)
-    with _locked(lock):
+    with locked(lock):
         for leftover in target.parent.glob(f"{lock.stem}-*"):
             shutil.rmtree(leftover, ignore_errors=True)
         # A new name each time, since another user's leftover may be impossible to remove.
@@ -108,7 +108,7 @@ def followed(path: Path) -> Path:
 
 
 @contextmanager
-def _locked(path: Path) -> Iterator[None]:
+def locked(path: Path) -> Iterator[None]:
     import filelock  # It is slow to import, and readers never need it.
 
     # Whoever writes next must be able to open the file that a killed writer leaves.

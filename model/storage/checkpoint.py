@@ -10,6 +10,7 @@ from ..data.city import City
 from ..data.estimates import Estimates
 from ..data.forecasts import CountForecast, Forecast
 from ..schemas.evaluation import Evaluation
+from ..schemas.transfer import BaseUse
 from ..settings import Settings
 from . import store
 from .city import pack_city, unpack_city
@@ -33,6 +34,9 @@ class Checkpoint:
     forecasts: Mapping[str, Forecast]
     """For each target with a history."""
     evaluation: Evaluation
+    base: BaseUse | None = None
+    base_embeddings: Array | None = None
+    """[N, d], comparable between the cities that share the base."""
     digest: str = ""
     """Of the stored content. Empty until the checkpoint has been written and read."""
 
@@ -59,7 +63,7 @@ def as_stored(checkpoint: Checkpoint) -> Checkpoint:
 
 
 def _pack(checkpoint: Checkpoint) -> store.Contents:
-    tree = {
+    tree: dict[str, object] = {
         "settings": checkpoint.settings.model_dump(),
         "evaluation": checkpoint.evaluation.model_dump(mode="json"),
         "predictor": checkpoint.predictor,
@@ -69,6 +73,9 @@ def _pack(checkpoint: Checkpoint) -> store.Contents:
         "forecasts": {name: asdict(forecast) for name, forecast in checkpoint.forecasts.items()},
         "city": pack_city(checkpoint.city),
     }
+    if checkpoint.base:
+        tree["base"] = checkpoint.base.model_dump(mode="json")
+        tree["base_embeddings"] = checkpoint.base_embeddings
     return split(tree)
 
 
@@ -85,6 +92,8 @@ def _unpack(tree: Tree, digest: str) -> Checkpoint:
         embeddings=tree["embeddings"],
         estimates=Estimates.stacked(columns, len(city)),
         error_directions=tree["error_directions"],
+        base=BaseUse.model_validate(tree["base"]) if "base" in tree else None,
+        base_embeddings=tree.get("base_embeddings"),
     )
 
 

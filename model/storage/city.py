@@ -40,6 +40,7 @@ def pack_city(city: City) -> Tree:
         "names": city.names,
         "districts": city.districts,
         **({} if city.id_type == "text" else {"id_type": city.id_type}),
+        **({"transferred": city.transferred} if city.transferred else {}),
     }
 
 
@@ -65,6 +66,7 @@ def unpack_city(tree: Tree) -> City:
         credit=tree["credit"],
         report=tree["report"],
         id_type=tree.get("id_type", "text"),
+        transferred=tuple(tree.get("transferred", ())),
     )
 
 

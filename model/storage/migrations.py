@@ -12,8 +12,8 @@ _FROM_FORMAT_1 = {"city": format_1.city, "checkpoint": format_1.checkpoint}
 def read_tree(folder: Path, kind: store.Kind) -> tuple[Tree, str]:
     """The digest is the folder's own, so a service sees no change in a converted checkpoint."""
     contents, digest = store.read(folder, kind)
-    convert = _FROM_FORMAT_1[kind] if contents.version == 1 else join
     try:
+        convert = _FROM_FORMAT_1[kind] if contents.version == 1 else join
         return convert(contents), digest
     except KeyError as error:
         raise EupasError(f"The {kind} {folder} is damaged: it lacks {error}.") from None

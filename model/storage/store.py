@@ -1,4 +1,4 @@
-"""The folder format of cities and checkpoints: JSON and safetensors under a manifest.
+"""The folder format of cities, checkpoints and bases: JSON and safetensors under a manifest.
 
 Data files are named after their content and the manifest is replaced last, in one rename, so a
 folder is whole at every instant, whenever its writer dies. Writers take turns. A reader writes
@@ -14,7 +14,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 import numpy as np
 import safetensors.numpy
@@ -24,7 +24,7 @@ from ..arrays import Array
 from ..errors import EupasError
 from . import atomic
 
-Kind = Literal["city", "checkpoint"]
+Kind = Literal["city", "checkpoint", "base"]
 
 FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
@@ -35,13 +35,19 @@ _SYSTEM_FILE = re.compile(
     re.IGNORECASE,
 )
 """What a file system, a file server or a desktop puts in a folder that its user sees as empty."""
-_MADE_BY = {"city": "eupas build` or `eupas fetch", "checkpoint": "eupas train"}
+_Format = Literal["eupas-city", "eupas-checkpoint", "eupas-base"]
+_FORMATS: dict[Kind, _Format] = dict(zip(get_args(Kind), get_args(_Format), strict=True))
+_MADE_BY = {
+    "city": "eupas build` or `eupas fetch",
+    "checkpoint": "eupas train",
+    "base": "eupas pretrain",
+}
 
 
 class _Header(BaseModel):
     """What the manifest of every format version begins with."""
 
-    format: Literal["eupas-city", "eupas-checkpoint"]
+    format: _Format
     format_version: Annotated[int, Field(ge=1)]
 
 
@@ -229,7 +235,7 @@ def _stage(staging: Path, kind: Kind, contents: Contents) -> _Manifest:
         raise OSError(str(error)) from None
     arrays.chmod(meta.stat().st_mode)  # The library writes a file that only its owner can read.
     manifest = _Manifest(
-        format="eupas-city" if kind == "city" else "eupas-checkpoint",
+        format=_FORMATS[kind],
         format_version=contents.version,
         meta=_name_by_content(meta),
         arrays=_name_by_content(arrays),

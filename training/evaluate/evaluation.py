@@ -31,10 +31,12 @@ class HeldOut:
 def evaluate(
     city: City,
     embeddings: Array,
-    served: HeldOut,
-    spatial: HeldOut | None,
     forecasts: Mapping[str, Forecast],
+    served: HeldOut,
+    spatial: HeldOut | None = None,
+    alone: HeldOut | None = None,
 ) -> Evaluation:
+    """`alone` is on the served folds, by the same model without its base."""
     neighbours, x = neighbour_matrix(city), ridge_features(city)
 
     ridges = {h: plain_ridge(x, city.observed, h.folds) for h in (served, spatial) if h}
@@ -42,8 +44,10 @@ def evaluate(
     def compare(held_out: HeldOut, column: int) -> Comparison:
         y, fold = city.observed[:, column], held_out.folds[:, column]
         estimates = held_out.estimates.column(column)
+        without = alone.estimates.column(column) if alone and held_out is served else None
         return Comparison(
             model=score(y, estimates.prediction, estimates.median),
+            without_base=score(y, without.prediction, without.median) if without else None,
             ridge=score(y, ridges[held_out][:, column]),
             neighbours_mean=score(y, neighbours_mean(neighbours, y, fold)),
             mean=score(y, fold_mean(y, fold)),

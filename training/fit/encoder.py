@@ -74,8 +74,13 @@ def train_encoder(
 def _learning_rate(settings: Settings, epoch: int) -> float:
     if not settings.one_cycle:
         return settings.learning_rate
-    done = (epoch + 0.5) / settings.epochs
-    return settings.learning_rate * min(done / 0.1, (1 + math.cos(math.pi * done)) / 2)
+    return settings.learning_rate * one_cycle(epoch, settings.epochs)
+
+
+def one_cycle(step: int, steps: int) -> float:
+    """The share of the full learning rate: a short rise, and then half a cosine."""
+    done = (step + 0.5) / steps
+    return min(done / 0.1, (1 + math.cos(math.pi * done)) / 2)
 
 
 def _captured(step: Callable[[], Tensor], generator: torch.Generator) -> Callable[[], Tensor]:

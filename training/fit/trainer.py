@@ -1,19 +1,27 @@
 """From a city to a checkpoint."""
 
-import torch
+from collections.abc import Mapping
+from dataclasses import replace
 
-from eupas.model.arrays import Ints
+import torch
+from torch import Tensor
+
+from eupas.model.arrays import Array, Ints
 from eupas.model.data.city import City
 from eupas.model.features.fitting import fit_inputs
-from eupas.model.heads.fitting import CrossFit, Target, fit_heads
+from eupas.model.heads.fitting import Target, fit_heads
 from eupas.model.heads.gaussian_process import Heads
 from eupas.model.predictor import Forecasters, Predictor, Weights
 from eupas.model.schemas.base import Progress, no_progress, stage
 from eupas.model.settings import Settings
+from eupas.model.storage.base import Base
 from eupas.model.storage.checkpoint import Checkpoint
+from eupas.model.transfer.network import BASE_EMBEDDING
 
 from ..evaluate.evaluation import HeldOut, evaluate
 from ..evaluate.folds import random_folds, spatial_folds
+from ..transfer.matching import check_unseen, match
+from ..transfer.transferred import with_transferred
 from .encoder import train_encoder
 from .forecasts import fit_forecasts
 
@@ -26,9 +34,13 @@ def train(
     settings: Settings,
     device: torch.device,
     progress: Progress | None = None,
+    base: Base | None = None,
 ) -> Checkpoint:
-    report = progress or no_progress
+    report, city = progress or no_progress, city.recorded()
+    if base:
+        check_unseen(base, city)
     inputs = fit_inputs(city, settings, device)
+    matched = match(base, city, inputs.counts, inputs.regions) if base else None
     encoder, scaler = train_encoder(city, inputs, settings, stage(report, 0, _ENCODED))
     weights = Weights(
         inputs.groups,
@@ -39,39 +51,64 @@ def train(
         Forecasters({}, ()),
         inputs.thin,
     )
-    embedder = Predictor(weights, inputs.regions, inputs.counts)
+    embedder = alone = Predictor(weights, inputs.regions, inputs.counts)
+    if matched:
+        weights = replace(weights, transfer=matched.transfer)
+        embedder = Predictor(weights, matched.regions, inputs.counts)
 
-    def cross_fit(folds: Ints, progress: Progress, errors: bool) -> tuple[CrossFit, HeldOut]:
-        targets = {
-            name: Target(
-                torch.tensor(y, device=device), city.kind(name), torch.tensor(fold, device=device)
-            )
-            for (name, y), fold in zip(city.targets.items(), folds.T, strict=True)
-        }
-        fitted = fit_heads(embedder, targets, settings, errors, progress)
-        return fitted, HeldOut(folds, fitted.predictor.clean.targets.estimates())
-
-    halfway, spatial = (_ENCODED + _PREDICTED) / 2, None
-    fitted, served = cross_fit(random_folds(city), stage(report, _ENCODED, halfway), errors=True)
+    fits = {"served": (embedder, random_folds(city))}
     if city.geography:
-        _, spatial = cross_fit(
-            spatial_folds(city), stage(report, halfway, _PREDICTED), errors=False
-        )
+        fits["spatial"] = embedder, spatial_folds(city)
+    if matched:
+        fits["alone"] = alone, random_folds(city)
+    heads, held_out = stage(report, _ENCODED, _PREDICTED), {}
+    for done, (name, (own, folds)) in enumerate(fits.items()):
+        part = stage(heads, done / len(fits), (done + 1) / len(fits))
+        found = fit_heads(own, _targets(city, own, folds), settings, name == "served", part)
+        held_out[name] = HeldOut(folds, found.predictor.clean.targets.estimates())
+        if name == "served":
+            fitted = found
+
     embeddings = fitted.predictor.clean.embedding.numpy(force=True)
     predictor, forecasts = fit_forecasts(city, fitted.predictor, stage(report, _PREDICTED, 1))
-    evaluation = evaluate(city, embeddings, served, spatial, forecasts)
-    report(1.0)
-    return Checkpoint(
+    checkpoint = Checkpoint(
         city=city,
         settings=settings,
         predictor=predictor.stored(),
         embeddings=embeddings,
-        estimates=served.estimates,
-        error_directions={
-            name: directions.half().numpy(force=True)
-            for name, directions in fitted.error_directions.items()
-            if city.kind(name).adds_up
-        },
+        estimates=held_out["served"].estimates,
+        error_directions=_stored(city, fitted.error_directions),
         forecasts=forecasts,
-        evaluation=evaluation,
+        evaluation=evaluate(city, embeddings, forecasts, **held_out),
     )
+    if matched:
+        more = with_transferred(city, predictor, matched)
+        checkpoint = replace(
+            checkpoint,
+            city=more.city,
+            predictor=more.predictor.stored(),
+            estimates=more.predictor.clean.targets.estimates(),
+            error_directions=_stored(more.city, fitted.error_directions | more.error_directions),
+            base=more.use,
+            base_embeddings=more.predictor.description[BASE_EMBEDDING].numpy(force=True),
+        )
+    report(1.0)
+    return checkpoint
+
+
+def _targets(city: City, predictor: Predictor, folds: Ints) -> dict[str, Target]:
+    device, transfer = predictor.counts.pairs.device, predictor.weights.transfer
+    return {
+        name: Target(
+            torch.tensor(y, device=device),
+            city.kind(name),
+            torch.tensor(fold, device=device),
+            transfer.columns.get(name) if transfer else None,
+        )
+        for (name, y), fold in zip(city.targets.items(), folds.T, strict=True)
+    }
+
+
+def _stored(city: City, directions: Mapping[str, Tensor]) -> dict[str, Array]:
+    """Only a target that adds up has totals."""
+    return {n: x.half().numpy(force=True) for n, x in directions.items() if city.kind(n).adds_up}

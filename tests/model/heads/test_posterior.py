@@ -15,7 +15,7 @@ def test_the_exact_form_is_the_other_with_every_region_as_support(seed):
     kernels, weights = [Kernel("rough", ("x",)), Kernel("linear", ("x",))], x.new_tensor([1, 0.3])
     rows = torch.randperm(n, generator=generator)
     fold = Fold(rows[8:], t[8:, 0], rows[:8], *x.new_tensor([0.1, 0.3]))
-    one = exact(blend(kernels, weights, [x, x], [x, x]), fold, Draws(*draws))
+    one = exact(blend(kernels, weights, [x, x], [x, x]), {}, fold, Draws(*draws))
     other = through_support(Basis(kernels, [x, x], weights), {"x": x}, fold, Draws(*draws), None)
     for name in ("alpha", "centre", "variance", "held_out_variance"):
         torch.testing.assert_close(getattr(one, name), getattr(other, name), atol=1e-3, rtol=1e-3)

@@ -1,0 +1,1 @@
+"""Learning across cities: pretraining a base, and starting a city from one."""
