@@ -9,6 +9,9 @@ from .distribution import Calibration, Distribution
 from .warp import Warp
 
 COVERAGE = 0.9
+_CHOICES = 4
+"""A region that is left out still helped to choose the kernel weights and the scale. That flatters
+its error about as much as this many free parameters would, which matters among a few dozen."""
 _GROWTH_PRIOR = 4.0
 """Precision of the Gaussian prior on the growth of the variance."""
 
@@ -27,8 +30,9 @@ def calibrate(
     errors = (squares / factors[best] / scales[best]).sqrt()
     margin = errors.quantile(min(1.0, COVERAGE * (1 + 1 / len(y))))
     calibration = Calibration(margin, zero, growths[best, 0], warp.forward(y.min()))
-    left_out = Distribution(centre, scales[best] * variance, zero, warp, calibration)
-    return replace(calibration, shift=_shift(left_out, warp.clamp(y).sum())), scales[best]
+    scale = scales[best] * (1 + _CHOICES / len(y))
+    left_out = Distribution(centre, scale * variance, zero, warp, calibration)
+    return replace(calibration, shift=_shift(left_out, warp.clamp(y).sum())), scale
 
 
 def _shift(left_out: Distribution, total: Tensor) -> Tensor:

@@ -15,16 +15,16 @@ from ..predictor import Predictor
 from ..schemas.base import Progress, no_progress, reported
 from ..settings import Settings
 from ..tensors import combined
-from ..transfer.network import BASE_TARGETS
+from ..transfer.network import BASE_TARGETS, Guess
 from .calibration import calibrate
 from .defence import Tamperer
-from .gaussian_process import Head, Heads
-from .kernels import kernels_for
+from .gaussian_process import Head, Heads, prior_mean
+from .kernels import belief_alone, belief_guided, kernels_for
 from .marginal_likelihood import maximise_marginal_likelihood
 from .posterior import Draws, Fold, Posterior, exact, through_support
 from .remoteness import remoteness
 from .solver import Basis
-from .trust import fit_with_guess
+from .trust import weigh_guess
 from .warp import Warp
 
 LIKELIHOOD_REGIONS = 400
@@ -35,6 +35,8 @@ _SHRINKAGE = 45
 """Times `defence`, the noise that a defended head adds to its own estimate of it."""
 _REACH = 0.5
 """How far a head may answer beyond its training values, as a share of their warped range."""
+_HEADROOM = 3
+"""A base's guess reaches past the largest of a few values, so the scale stays curved further."""
 _NOISE_SHARE = 0.3
 """Of the noise, in the variance before calibration: errors grow faster than theory says."""
 
@@ -46,8 +48,7 @@ class Target:
     kind: TargetKind
     folds: Tensor
     """[N]. Each fold gets a head, which learns from the others."""
-    guess: int | None = None
-    """Its column among the targets of a base."""
+    guess: Guess | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,7 +112,7 @@ class _Fitter:
         priors = kernels_for(settings.head, self.features)
         self.kernels, self.inputs = list(priors), [k.inputs(self.features) for k in priors]
         like, generator = self.inputs[0], torch.Generator().manual_seed(settings.seed)
-        self.priors = like.new_tensor(list(priors.values()))
+        self.alone, self.guided = belief_alone(priors, like), belief_guided(self.kernels, like)
         shuffled = torch.randperm(n, generator=generator).to(like.device)
         attacked = settings.defence and predictor.counts.values and n <= settings.attacked_regions
         self.tamper = Tamperer(predictor, settings) if attacked else None
@@ -129,10 +130,13 @@ class _Fitter:
         known = training_regions(y, self.settings.seed)
         train = fold[known] != torch.unique(fold)[:, None]
         curved = self.settings.head != "ridge"
-        warps = [Warp.fit(y[known[mask]], target.kind, curved) for mask in train]
+        headroom = _HEADROOM if target.guess else 1
+        warps = [Warp.fit(y[known[mask]], target.kind, curved, headroom) for mask in train]
         t = torch.stack([warp.forward(y[known]) for warp in warps]).where(train, 0)
         few = slice(LIKELIHOOD_REGIONS)
-        weights, priors = self._choose(known[few], t[:, few], train[:, few], target.guess)
+        weights, priors, t[:, few] = self._choose(
+            known[few], t[:, few], train[:, few], warps, target.guess
+        )
         penalties = weights[:, -1] * (1 + _SHRINKAGE * self.settings.defence)
         folds = [
             Fold(known[mask], t[h, mask], (fold == h).nonzero()[:, 0], noise, penalties[h], prior)
@@ -152,16 +156,20 @@ class _Fitter:
         )
 
     def _choose(
-        self, rows: Tensor, t: Tensor, train: Tensor, guess: int | None
-    ) -> tuple[Tensor, list[dict[str, Tensor]]]:
-        """Each fold's kernel weights and noise, and its prior."""
+        self, rows: Tensor, t: Tensor, train: Tensor, warps: Sequence[Warp], guess: Guess | None
+    ) -> tuple[Tensor, list[dict[str, Tensor]], Tensor]:
+        """Each fold's kernel weights and noise, its prior, and the values to learn."""
         gram = self._sample_gram(rows)
         if guess is None:
-            return maximise_marginal_likelihood(gram, t, train, self.priors), [{}] * len(t)
+            return maximise_marginal_likelihood(gram, t, train, self.alone), [{}] * len(t), t
         guesses = self.features[BASE_TARGETS].double()
-        weights, slopes = fit_with_guess(gram, t, train, self.priors, guesses[rows, guess])
-        own = torch.eye(guesses.shape[1]).to(guesses)[guess]
-        return weights, [{BASE_TARGETS: slope * own} for slope in slopes]
+        # From the base's scale to each head's, which has unit spread among its own values.
+        units = guess.variation / torch.stack([warp.variation for warp in warps])
+        units = units.where(units > 0, 1)
+        own = units[:, None] * guesses[rows, guess.column]
+        weights, trust = weigh_guess(gram, t, train, own, self.alone, self.guided)
+        chosen = torch.eye(guesses.shape[1]).to(guesses)[guess.column]
+        return weights, [{BASE_TARGETS: x * chosen} for x in trust.slope * units], trust.t
 
     def _posteriors(self, folds: Sequence[Fold], weights: Tensor) -> Iterator[Posterior]:
         if self.gram is not None:
@@ -188,7 +196,7 @@ class _Fitter:
         head = Head(
             weights={kernel.name: w for kernel, w in zip(self.kernels, weights, strict=True)},
             alpha=posterior.alpha,
-            limits=reach(fold.t),
+            limits=self._limits(fold),
             ranges={
                 name: torch.stack(x[rows].aminmax(dim=0))
                 for name, x in self.features.items()
@@ -199,6 +207,13 @@ class _Fitter:
             prior=fold.prior,
         )
         return head, scale * (noise + posterior.held_out_variance) * remote[fold.held_out]
+
+    def _limits(self, fold: Fold) -> Tensor:
+        """A few values show less of the range than a base's guess does."""
+        if not fold.prior:
+            return reach(fold.t)
+        guesses = prior_mean(fold.prior, self.features) + fold.residuals(self.features).mean()
+        return reach(torch.cat([fold.t, guesses]))
 
     def _sample_gram(self, rows: Tensor) -> Tensor:
         """Kept for the next target, which is usually known in the same regions."""

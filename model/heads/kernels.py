@@ -11,6 +11,7 @@ from torch import Tensor
 from ..data.city import ATTRIBUTES
 from ..features.groups import EMBEDDING, of_table
 from ..transfer.network import BASE_EMBEDDING, BASE_TARGETS
+from .marginal_likelihood import Belief
 
 
 @dataclass(frozen=True)
@@ -98,3 +99,14 @@ def kernels_for(head: str, features: Mapping[str, Tensor]) -> dict[Kernel, float
         for kernel, weight in (chosen[head] | on_base).items()
         if (groups := tuple(group for group in kernel.groups if group in features))
     }
+
+
+def belief_alone(priors: Mapping[Kernel, float], like: Tensor) -> Belief:
+    weights = like.new_tensor(list(priors.values()))
+    return Belief(torch.cat([weights / weights.sum(), like.new_tensor([0.1])]), 0.2)
+
+
+def belief_guided(kernels: Sequence[Kernel], like: Tensor) -> Belief:
+    """For what a fitting base's guess leaves, which is mostly local, and alike everywhere."""
+    shares = {"place": 0.2, "destinations": 0.15, BASE_EMBEDDING: 0.12, "log_volume": 0.09}
+    return Belief(like.new_tensor([*(shares.get(k.groups[0], 0.02) for k in kernels), 0.2]), 1.0)

@@ -1,29 +1,42 @@
 """Kernel weights by marginal likelihood (Rasmussen and Williams, 2006, Eq. 5.9)."""
 
+from dataclasses import dataclass
 from math import isqrt
 
 import torch
 from torch import Tensor
 
 _STEPS = 20
-_NOISE = 0.1
-"""The share of variance that is noise, before the data speak."""
-_PRIOR = 0.2
-"""Precision of the Gaussian prior on each log weight. Small cities need it."""
 _QUICK_REGIONS, _REUSED = 300, 4
 """Past so many regions, an inverse is slow enough to serve this many steps."""
 
 
-def maximise_marginal_likelihood(gram: Tensor, t: Tensor, train: Tensor, priors: Tensor) -> Tensor:
+@dataclass(frozen=True, eq=False)
+class Belief:
+    """A Gaussian prior on the log weights. Small cities need it."""
+
+    shares: Tensor
+    """[M + 1] or [H, M + 1], of the variance: each kernel's, and then the noise's."""
+    precision: Tensor | float
+
+    def weights(self, gram: Tensor) -> Tensor:
+        return self.shares / _spreads(gram)
+
+    def towards(self, other: "Belief", share: Tensor) -> "Belief":
+        shares = self.shares ** (1 - share) * other.shares**share
+        return Belief(shares, (self.precision + share * (other.precision - self.precision)).float())
+
+
+def maximise_marginal_likelihood(gram: Tensor, t: Tensor, train: Tensor, belief: Belief) -> Tensor:
     """[H, M + 1], the weight of each kernel and then the noise, for H folds at once.
 
-    gram [M, n, n]; t and train [H, n]; priors [M].
+    gram [M, n, n]; t and train [H, n].
     """
     n = gram.shape[1]
-    spread = (gram.diagonal(dim1=1, dim2=2).mean(1) - gram.mean((1, 2))).clamp(min=1e-3)
-    parts = torch.cat([gram / spread[:, None, None], torch.eye(n).to(gram)[None]]).float()
-    start = torch.cat([priors / priors.sum(), priors.new_tensor([_NOISE])]).log().float()
-    theta, folds = start.repeat(len(t), 1), [mask.nonzero()[:, 0] for mask in train]
+    spreads = _spreads(gram)
+    parts = torch.cat([gram / spreads[:-1, None, None], torch.eye(n).to(gram)[None]]).float()
+    start = belief.shares.log().float().expand(len(t), -1)
+    theta, folds = start.clone(), [mask.nonzero()[:, 0] for mask in train]
     cells = [(rows[:, None] * n + rows).flatten() for rows in folds]
     optimiser = torch.optim.Adam([theta], betas=(0.7, 0.95))
     for step in range(_STEPS):
@@ -31,10 +44,18 @@ def maximise_marginal_likelihood(gram: Tensor, t: Tensor, train: Tensor, priors:
             at = theta.clone()
             slope, curvature = _derivatives(parts, at.exp(), t.float(), cells)
         moved = theta - at
-        theta.grad = slope + (curvature @ moved[..., None])[..., 0] + _PRIOR * (theta - start)
+        theta.grad = (
+            slope + (curvature @ moved[..., None])[..., 0] + belief.precision * (theta - start)
+        )
         optimiser.param_groups[0]["lr"] = 0.25 * (1 - 0.8 * step / _STEPS)
         optimiser.step()
-    return theta.exp() / torch.cat([spread, spread.new_ones(1)])
+    return theta.exp() / spreads
+
+
+def _spreads(gram: Tensor) -> Tensor:
+    """[M + 1], the variance between regions that each kernel gives, and then the noise."""
+    spreads = (gram.diagonal(dim1=1, dim2=2).mean(1) - gram.mean((1, 2))).clamp(min=1e-3)
+    return torch.cat([spreads, spreads.new_ones(1)])
 
 
 def _derivatives(parts: Tensor, w: Tensor, t: Tensor, cells: list[Tensor]) -> tuple[Tensor, Tensor]:

@@ -27,14 +27,14 @@ class Warp:
     origin: Tensor
     """Just outside the range, where the power is steepest."""
     span: Tensor
-    """From there to the furthest value seen. Negative from a ceiling."""
+    """From there to the furthest value seen, times any headroom. Negative from a ceiling."""
     floor: Tensor
     ceiling: Tensor
     mean: Tensor
     spread: Tensor
 
     @classmethod
-    def fit(cls, y: Tensor, kind: TargetKind, curved: bool) -> Self:
+    def fit(cls, y: Tensor, kind: TargetKind, curved: bool, headroom: float = 1) -> Self:
         """From one head's training values [n].
 
         Values that crowd towards an end of their range get a power from that end, and all others
@@ -52,7 +52,7 @@ class Warp:
         least = distance.where(distance > 0, torch.inf).amin().nan_to_num(posinf=0)
         shift = _SHIFT * distance.mean() + (distance == 0).any() * least / 2
         shift = shift.where(shift > 0, 1)
-        origin, span = end - side * shift, side * (distance.max() + shift)
+        origin, span = end - side * shift, side * headroom * (distance.max() + shift)
         power, low, high, zero = y.new_tensor([POWER if curved else 1, floor, ceiling, 0])
         t = cls(power, origin, span, low, high, zero, zero + side).forward(y)
         spread = t.std(correction=0).clamp(min=1e-9)
@@ -65,6 +65,11 @@ class Warp:
     def inverse(self, t: Tensor) -> Tensor:
         """Not yet clamped to the range."""
         return _bend(t * self.spread + self.mean, 1 / self.power) * self.span + self.origin
+
+    @property
+    def variation(self) -> Tensor:
+        """The spread over the mean on a curved scale, which has no unit. Negative from a ceiling."""
+        return (self.spread / self.mean).where(self.power < 1, torch.nan)
 
     def clamp(self, y: Tensor) -> Tensor:
         return y.clamp(self.floor, self.ceiling)

@@ -100,7 +100,7 @@ def _refitted(
     """The expected values [N] of heads that are fitted afresh on each set of records."""
     kind, folds = checkpoint.city.kind(name), predictor.regions.targets[name].head
     transfer = predictor.weights.transfer
-    guess = transfer.columns.get(name) if transfer else None
+    guess = transfer.guesses.get(name) if transfer else None
     targets = {str(number): Target(y, kind, folds, guess) for number, y in enumerate(values)}
     fitted = fit_heads(predictor, targets, checkpoint.settings, False, progress).predictor
     return list(fitted.answer(predictor.description).targets.mean.T)

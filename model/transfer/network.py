@@ -55,6 +55,15 @@ class Network:
 
 
 @dataclass(frozen=True, eq=False)
+class Guess:
+    """A base's, at one of the city's targets."""
+
+    column: int
+    variation: Tensor
+    """Of the scale that it is on, as `Warp.variation`."""
+
+
+@dataclass(frozen=True, eq=False)
 class Transfer:
     """A base as fitted to one city. The network's rows follow that city's own columns."""
 
@@ -62,8 +71,8 @@ class Transfer:
     network: Network
     target_means: Tensor
     """[T], over the city."""
-    columns: dict[str, int]
-    """For each of the city's targets that the base knows, its place among the T."""
+    guesses: dict[str, Guess]
+    """For each of the city's targets that the base knows."""
 
     def __call__(self, inputs: Inputs) -> dict[str, Tensor]:
         """`inputs` hold the trips as recorded, since how far they are thinned differs by city."""

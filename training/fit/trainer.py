@@ -103,7 +103,7 @@ def _targets(city: City, predictor: Predictor, folds: Ints) -> dict[str, Target]
             torch.tensor(y, device=device),
             city.kind(name),
             torch.tensor(fold, device=device),
-            transfer.columns.get(name) if transfer else None,
+            transfer.guesses.get(name) if transfer else None,
         )
         for (name, y), fold in zip(city.targets.items(), folds.T, strict=True)
     }

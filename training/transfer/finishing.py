@@ -16,6 +16,7 @@ from .levels import Levels
 from .pretrained import Pretrained, Tested
 
 DIMENSIONS = 32
+_EVENED = 0.5
 
 
 def finish(corpus: Corpus, ensemble: Ensemble) -> tuple[Pretrained, dict[str, BaseTarget]]:
@@ -64,6 +65,7 @@ def finish(corpus: Corpus, ensemble: Ensemble) -> tuple[Pretrained, dict[str, Ba
         torch.stack([low.amin(0), high.amax(0)]),
         inputs.covariance,
         torch.cat([through, direct]),
+        torch.tensor([warp.variation for warp in corpus.warps]),
         tested,
     )
     return pretrained, cards
@@ -99,7 +101,10 @@ class _Moments:
 def _merged(ensemble: Ensemble, shares: Tensor, units: _Moments) -> Network:
     """The members' mean as one network. Its embedding is the hidden units' principal components."""
     variances, axes = torch.linalg.eigh(units.covariance.double())
-    axes = (axes[:, -DIMENSIONS:] / (variances[-DIMENSIONS:].sum() + 1e-12).sqrt()).float()
+    # Part of the way to equal variances, since the first two would be most of every distance.
+    variances = variances[-DIMENSIONS:].clamp(min=1e-9)
+    kept = variances**_EVENED
+    axes = (axes[:, -DIMENSIONS:] * (kept / variances / kept.sum()).sqrt()).float()
     return Network(
         ensemble.hidden.weight.T,
         ensemble.hidden.bias,

@@ -16,7 +16,7 @@ from eupas.model.schemas.transfer import InputMatch
 from eupas.model.storage.base import Base
 from eupas.model.tensors import mapped
 from eupas.model.transfer.inputs import AREA, Choice
-from eupas.model.transfer.network import Transfer
+from eupas.model.transfer.network import Guess, Transfer
 
 from . import names
 from .corpus import Columns
@@ -120,7 +120,10 @@ def _transfer(
     scale = volumes.narrowed(1 / pretrained.volume_spread, len(fitted.volumes))
     own = replace(own, volumes=replace(own.volumes, scale=scale.to(network.bias)))
     guesses = network(*own(Inputs(counts, fitted.regions)))[0]
-    known = {names.key(name): column for column, name in enumerate(base.card.targets)}
+    known = {
+        names.key(name): Guess(column, pretrained.variations[column].to(guesses.device))
+        for column, name in enumerate(base.card.targets)
+    }
     shared = {name: known[names.key(name)] for name in city.targets if names.key(name) in known}
     return Transfer(own, network, guesses.mean(0), shared)
 

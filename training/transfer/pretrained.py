@@ -39,6 +39,8 @@ class Pretrained:
     """[F + V, F + V], of its inputs."""
     sensitivity: Tensor
     """[F + V, T + d], the mean slope of each output in each input."""
+    variations: Tensor
+    """[T], of each target's scale."""
     tested: dict[str, Tested]
 
     def variances(self, inputs: Tensor) -> Tensor:

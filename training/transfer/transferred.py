@@ -41,7 +41,7 @@ def with_transferred(city: City, predictor: Predictor, match: Match) -> Transfer
     heads, regions = dict(predictor.weights.heads.targets), dict(predictor.regions.targets)
     kinds, directions, served, withheld = {}, {}, {}, {}
     for column, (name, card) in enumerate(base.card.targets.items()):
-        if column in match.transfer.columns.values():
+        if any(guess.column == column for guess in match.transfer.guesses.values()):
             continue
         tested, share = pretrained.tested.get(name), float(match.shares[column])
         if tested is None:
@@ -70,7 +70,7 @@ def with_transferred(city: City, predictor: Predictor, match: Match) -> Transfer
         matched=match.share,
         inputs=match.inputs,
         lacking=match.lacking,
-        corrected=list(match.transfer.columns),
+        corrected=list(match.transfer.guesses),
         transferred=served,
         withheld=withheld,
     )

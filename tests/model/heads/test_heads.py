@@ -5,7 +5,7 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel, DotProduct
 
 from eupas.model.heads.kernels import Kernel
-from eupas.model.heads.marginal_likelihood import maximise_marginal_likelihood
+from eupas.model.heads.marginal_likelihood import Belief, maximise_marginal_likelihood
 from eupas.model.heads.solver import Basis, Ridge
 
 KERNELS = [Kernel("linear", ("x",)), Kernel("smooth", ("x",), 1.5)]
@@ -48,8 +48,7 @@ def test_leaving_one_out_is_refitting_without_it():
 def test_the_marginal_likelihood_picks_the_kernel_that_made_the_data():
     x = torch.randn(2, 80, 3, generator=torch.Generator().manual_seed(0)).double()
     t = x.sum(2) / 3**0.5
-    weights = maximise_marginal_likelihood(
-        x @ x.mT, t, torch.ones(2, 80, dtype=torch.bool), torch.ones(2)
-    )
+    even = Belief(t.new_tensor([0.5, 0.5, 0.1]), 0.2)
+    weights = maximise_marginal_likelihood(x @ x.mT, t, torch.ones(2, 80, dtype=torch.bool), even)
     assert weights[0, 0] > 3 * weights[0, 1]
     assert weights[1, 1] > 3 * weights[1, 0]
