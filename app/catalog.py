@@ -12,7 +12,7 @@ log = logging.getLogger(__name__)
 
 
 class Catalog:
-    """A request takes one checkpoint and answers from it alone, so a reload mixes nothing."""
+    """A request takes each checkpoint that it needs just once, so a reload mixes nothing."""
 
     def __init__(self, folders: Sequence[Path], prepare: Callable[[Checkpoint], None]) -> None:
         """`prepare` sees each checkpoint before it is served, and may refuse it by raising."""

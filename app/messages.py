@@ -26,8 +26,8 @@ class Reply:
     status: int
     headers: Headers
     body: bytes
-    lasting: bool = False
-    """It holds as long as the checkpoint in its X-Checkpoint header is served."""
+    lasts_with: tuple[str, ...] = ()
+    """It holds as long as the checkpoints with these digests are served. Empty: only for now."""
 
 
 Handler = Callable[[Call], Awaitable[Reply]]

@@ -38,7 +38,7 @@ class ResponseCache:
                 reply = await _negotiated(reply, zipped)
             size = _OVERHEAD_BYTES + len(reply.body) + len(path) + len(query) + len(call.body)
             # After a reload in mid-request the answer is the new checkpoint's, and the key the old.
-            current = reply.lasting and reply.headers[b"x-checkpoint"].decode() in digests
+            current = reply.lasts_with and set(reply.lasts_with).issubset(digests)
             if current and size <= self._max_bytes:
                 hit = Reply(reply.status, {**reply.headers, b"x-cache": b"hit"}, reply.body)
                 self._replies[key] = hit, call.route, size

@@ -16,5 +16,5 @@ router = APIRouter(tags=["Model"], dependencies=[takes()])
 async def list_cities(service: CurrentService) -> Response:
     """The cities that `?city=` can select."""
     cities = [summary(*served) for served in service.catalog.checkpoints.items()]
-    headers = validators("-".join(city.checkpoint for city in cities))
+    headers = validators(city.checkpoint for city in cities)
     return Response(Cities(cities=cities).model_dump_json(), headers=headers, media_type=JSON)

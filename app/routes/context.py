@@ -1,5 +1,6 @@
 """What the routes share: the service, and the headers that say which checkpoint answered."""
 
+from collections.abc import Iterable
 from typing import Annotated
 
 from fastapi import Depends, Request
@@ -8,9 +9,10 @@ from ..service import Service
 from ..version import CODE_VERSION
 
 
-def validators(digest: str) -> dict[str, str]:
-    """Headers for an answer that its address, the checkpoint and the code decide."""
-    return {"ETag": f'W/"{digest}-{CODE_VERSION}"', "Cache-Control": "private, no-cache"}
+def validators(digests: Iterable[str]) -> dict[str, str]:
+    """Headers for an answer that its address, these checkpoints and the code decide."""
+    tag = "-".join([*digests, CODE_VERSION])
+    return {"ETag": f'W/"{tag}"', "Cache-Control": "private, no-cache"}
 
 
 async def _service(request: Request) -> Service:

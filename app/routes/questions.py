@@ -7,11 +7,12 @@ takes to answer. It also matches decoded paths, in which an id's slash looks lik
 import asyncio
 import re
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 from urllib.parse import unquote
 
-from eupas.model.questions.question import A, Question, R, answer
+from eupas.model.questions.question import A, Question, R, read_as_json
+from eupas.model.schemas.base import Message
 from eupas.model.schemas.cities import ModelCard
 from eupas.model.storage.checkpoint import Checkpoint
 
@@ -47,13 +48,24 @@ class QuestionRoutes:
                 if question.is_job(request):
                     reply = await self._compute(checkpoint, question, request, options.wait)
                 elif question.quick_if(checkpoint.city, request):
-                    reply = _read(name, checkpoint, question, request)
+                    reply = self._read(name, checkpoint, question, request)
                 else:
-                    reply = await asyncio.to_thread(_read, name, checkpoint, question, request)
+                    reply = await asyncio.to_thread(self._read, name, checkpoint, question, request)
                 if (id_type := checkpoint.city.id_type) != "text":
                     reply.headers = reply.headers | {b"x-id-type": id_type.encode()}
                 return reply
         return await self._otherwise(call)
+
+    def _read(
+        self, name: str, checkpoint: Checkpoint, question: Question[R, A], request: R
+    ) -> Reply:
+        other = checkpoint
+        digests: tuple[str, ...] = (checkpoint.digest,)
+        if (other_name := question.other_city(request)) not in (None, name):
+            _, other = self._service.catalog.select(other_name)
+            digests += (other.digest,)
+        body = read_as_json(question, request, checkpoint, other, partial(_as_served, name))
+        return Reply(200, _answered(digests, question.media_type), body, lasts_with=digests)
 
     async def _compute(
         self, checkpoint: Checkpoint, question: Question[R, A], request: R, wait: float | None
@@ -63,7 +75,7 @@ class QuestionRoutes:
         job, headers = outcome.job, _source(checkpoint.digest, outcome.hit)
         if job.result:
             return Reply(
-                200, _answered(checkpoint.digest, question.media_type) | headers, job.result
+                200, _answered((checkpoint.digest,), question.media_type) | headers, job.result
             )
         if job.status.error:
             return problems.reply(job.status.error, headers)
@@ -72,16 +84,11 @@ class QuestionRoutes:
         return Reply(202, headers, job.status.model_dump_json().encode())
 
 
-def _read(name: str, checkpoint: Checkpoint, question: Question[R, A], request: R) -> Reply:
-    if question.read_json:
-        body = question.read_json(checkpoint, request)
-    else:
-        found = answer(question, request, checkpoint)
-        if isinstance(found, ModelCard):
-            # Only the service knows the name under which it serves the city.
-            found = found.model_copy(update={"city": name, "version": CODE_VERSION})
-        body = found.model_dump_json().encode()
-    return Reply(200, _answered(checkpoint.digest, question.media_type), body, lasting=True)
+def _as_served(name: str, found: Message) -> Message:
+    """Only the service knows the name under which it serves the city."""
+    if isinstance(found, ModelCard):
+        return found.model_copy(update={"city": name, "version": CODE_VERSION})
+    return found
 
 
 def _source(digest: str, hit: bool) -> Headers:
@@ -89,7 +96,8 @@ def _source(digest: str, hit: bool) -> Headers:
 
 
 @lru_cache(maxsize=256)
-def _answered(digest: str, media_type: str) -> Headers:
-    """Shared among replies, so never changed in place."""
-    headers = validators(digest) | {"Content-Type": media_type}
-    return {k.lower().encode(): v.encode() for k, v in headers.items()} | _source(digest, hit=False)
+def _answered(digests: tuple[str, ...], media_type: str) -> Headers:
+    """The asked city's digest comes first. Shared among replies, so never changed in place."""
+    headers = validators(digests) | {"Content-Type": media_type}
+    encoded = {k.lower().encode(): v.encode() for k, v in headers.items()}
+    return encoded | _source(digests[0], hit=False)

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from eupas.model.schemas.base import Request
 from eupas.model.schemas.report import ForecastReport, TaskReport
+from eupas.model.schemas.similarity import SimilarRegions
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -30,6 +31,8 @@ def marked(answer: M, id_type: str) -> M:
     """Changes in place an answer that nobody else holds yet."""
     if mark := _MARKS.get(id_type):
         _mark([answer], mark)
+    if isinstance(answer, SimilarRegions) and answer.in_city:
+        _mark(answer.similar, _MARKS.get(answer.in_city.id_type, str))
     return answer
 
 

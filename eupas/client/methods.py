@@ -97,8 +97,11 @@ class QuestionMethods(ABC):
         pages = self._pages(registry.EMBEDDINGS, limit=MAX_PAGE_SIZE)
         return [embedding for page in pages for embedding in page.embeddings]
 
-    def similar(self, region_id: Id, k: int = 10) -> SimilarRegions:
-        return self._ask_with(registry.SIMILAR, region_id=region_id, k=k)
+    def similar(
+        self, region_id: Id, k: int = 10, *, in_city: "str | QuestionMethods | None" = None
+    ) -> SimilarRegions:
+        """`in_city` shares this city's base: a served name for a client, a model for a model."""
+        return self._ask_across(registry.SIMILAR, in_city, region_id=region_id, k=k)
 
     def predict(
         self,
@@ -197,6 +200,14 @@ class QuestionMethods(ABC):
 
     def _ask_with(self, question: Question[R, A], **fields: object) -> A:
         return self.ask(question, self._request(question, fields))
+
+    def _ask_across(self, question: Question[R, A], in_city: object, **fields: object) -> A:
+        if not isinstance(in_city, str | None):
+            raise ArgumentError(
+                "in_city: Give a client the name of a served city, and a model another "
+                f"eupas.Model. This {type(self).__name__} cannot take a {type(in_city).__name__}."
+            )
+        return self._ask_with(question, in_city=in_city, **fields)
 
     def _request(self, question: Question[R, A], fields: Mapping[str, object]) -> R:
         return checked(question.request, **fields)

@@ -20,7 +20,7 @@ from eupas.library.computing import with_gradients
 from eupas.library.imports import importing
 from eupas.library.progress import Advance, Progress, check_progress, showing
 from eupas.model.errors import EupasError
-from eupas.model.questions.question import A, Question, R, answer
+from eupas.model.questions.question import A, Question, R, answer, read_as_json
 from eupas.model.schemas.forecasts import ForecastRequest
 from eupas.model.schemas.land_use import LandUseRequest
 from eupas.model.schemas.summary import Summarised, Summary, summary_of
@@ -52,7 +52,7 @@ class Model(QuestionMethods, Summarised):
         check_progress(progress)
         self.checkpoint, self.progress, self._device = checkpoint, progress, device
         self._restored: Predictor | None = None
-        self._kept = LRUCache[tuple[str, bytes], bytes](
+        self._kept = LRUCache[tuple[str, bytes, str | None], bytes](
             _KEPT_BYTES, lambda found: len(found) + 1_000
         )
         self._restoring, self._keeping = threading.Lock(), threading.Lock()
@@ -62,15 +62,7 @@ class Model(QuestionMethods, Summarised):
         return City(self.checkpoint.city.recorded())
 
     def ask(self, question: Question[R, A], request: R, on_job: OnJob | None = None) -> A:
-        """As the service does, it keeps answers as JSON, so each caller gets a copy to change."""
-        key = question.name, sha256(request.model_dump_json().encode()).digest()
-        with self._keeping:
-            found = self._kept.get(key)
-        if found is None:
-            found = self._answer(question, request, on_job)
-            with self._keeping, suppress(ValueError):  # It may be too large to keep.
-                self._kept[key] = found
-        return marked(question.answer.model_validate_json(found), self.checkpoint.city.id_type)
+        return self._ask(question, request, on_job, None)
 
     def to_frame(
         self, k: int | None = None, *, contiguous: bool = False, geometry: bool = True
@@ -128,12 +120,28 @@ class Model(QuestionMethods, Summarised):
         shown = self.progress is True
         return partial(Model, device=self._device, progress=shown), (self.checkpoint,)
 
-    def _answer(self, question: Question[R, A], request: R, on_job: OnJob | None) -> bytes:
-        if question.is_job(request):
-            return self._compute(question, request, on_job).model_dump_json().encode()
-        if question.read_json:
-            return question.read_json(self.checkpoint, request)
-        return answer(question, request, self.checkpoint).model_dump_json().encode()
+    def _ask_across(self, question: Question[R, A], in_city: object, **fields: object) -> A:
+        if not isinstance(in_city, Model):
+            return super()._ask_across(question, in_city, **fields)
+        request = self._request(question, fields | {"in_city": in_city.checkpoint.city.name})
+        return self._ask(question, request, None, in_city.checkpoint)
+
+    def _ask(
+        self, question: Question[R, A], request: R, on_job: OnJob | None, other: Checkpoint | None
+    ) -> A:
+        """As the service does, it keeps answers as JSON, so each caller gets a copy to change."""
+        asked = sha256(request.model_dump_json().encode()).digest()
+        key = question.name, asked, other.digest if other else None
+        with self._keeping:
+            found = self._kept.get(key)
+        if found is None:
+            if question.is_job(request):
+                found = self._compute(question, request, on_job).model_dump_json().encode()
+            else:
+                found = read_as_json(question, request, self.checkpoint, other)
+            with self._keeping, suppress(ValueError):  # It may be too large to keep.
+                self._kept[key] = found
+        return marked(question.answer.model_validate_json(found), self.checkpoint.city.id_type)
 
     def _compute(self, question: Question[R, A], request: R, on_job: OnJob | None) -> A:
         # First, so that a mistake is reported without the wait for torch.

@@ -33,6 +33,7 @@ def summary(name: str, checkpoint: Checkpoint) -> CitySummary:
         targets=list(city.targets),
         has_polygons=city.geography is not None,
         has_districts=city.districts is not None,
+        base_digest=checkpoint.base.digest if checkpoint.base else None,
     )
 
 

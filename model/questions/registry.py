@@ -11,7 +11,7 @@ from ..analysis.effects import effects
 from ..analysis.model_card import model_card
 from ..analysis.predictions import outliers, predict, predict_json
 from ..analysis.rates import rates
-from ..analysis.similarity import similar
+from ..analysis.similarity import similar, similar_across
 from ..forecast.answers import forecast, forecast_json, history
 from ..forecast.trends import trends
 from ..pages.briefing import briefing
@@ -48,7 +48,14 @@ from ..schemas.report import PushReport, Report
 from ..schemas.robustness import FgsmRequest, NoiseRequest, PgdRequest, PushRequest, ReportRequest
 from ..schemas.similarity import SimilarRegions, SimilarRequest
 from ..schemas.trends import Trends, TrendsRequest
-from .question import CheckpointJob, FromPredictor, PredictorJob, Question, SlowlyFromCheckpoint
+from .question import (
+    Across,
+    CheckpointJob,
+    FromPredictor,
+    PredictorJob,
+    Question,
+    SlowlyFromCheckpoint,
+)
 
 REGIONS = Question(
     name="list_regions",
@@ -102,11 +109,13 @@ EMBEDDING = Question(
 SIMILAR = Question(
     name="get_similar",
     topic="Regions",
-    description="The `k` regions whose embeddings are nearest to this one's.",
+    description="The `k` regions whose embeddings are nearest to this one's.\n\nWith "
+    "`in_city`, the regions of another city that play the most similar part there.",
     request=SimilarRequest,
     answer=SimilarRegions,
     path="/regions/{region_id}/similar",
     read=similar,
+    across=Across(lambda request: request.in_city, similar_across),
 )
 
 

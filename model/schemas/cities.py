@@ -24,6 +24,8 @@ class CitySummary(Message):
     targets: list[str] = Field(examples=[["crime", "checkin"]])
     has_polygons: bool
     has_districts: bool
+    base_digest: str | None = Field(examples=["c27e90d4a1b3f658"])
+    """Of the base that it was trained from. Cities that share one can be searched together."""
 
 
 class Cities(Message):

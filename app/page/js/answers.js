@@ -75,6 +75,12 @@ export const attributes = () =>
 
 export const similar = (id) => once(`regions/${quote(id)}/similar`, { query: { k: SIMILAR } });
 
+/** `other` is an entry of /cities. Its answers are kept only until it is retrained. */
+export function similarIn(other, id) {
+  const [path, query] = [`regions/${quote(id)}/similar`, { k: SIMILAR, in_city: other.city }];
+  return once(path, { query, checkpoint: other.checkpoint });
+}
+
 export const explanation = ({ target }, id) =>
   once(`regions/${quote(id)}/explanation`, { query: { target } });
 

@@ -11,6 +11,7 @@ import { layerKind } from "./layers/layers.js";
 import { load } from "./loading.js";
 import { prepareMap } from "./map/map.js";
 import { startPanel } from "./panels/panel.js";
+import { noteCities } from "./panels/similar.js";
 import { startSearch } from "./search.js";
 import { watchService } from "./service.js";
 import { startStage } from "./stage.js";
@@ -43,6 +44,7 @@ load($("start"), async () => {
   $("start").hidden = true;
   document.querySelector("main").hidden = false;
   startHeader(cities);
+  noteCities(cities);
   startToolbar();
   startSearch();
   startTable();

@@ -4,6 +4,7 @@ import { askService } from "./api.js";
 import { city } from "./city.js";
 import { retry } from "./loading.js";
 import { notify } from "./notices.js";
+import { noteCities } from "./panels/similar.js";
 
 const [EVERY_MS, PATIENCE_MS, RELOAD_MS] = [2500, 6000, 1000];
 const RETRAINED = "eupas-retrained";
@@ -47,6 +48,7 @@ async function trouble() {
     const served = cities.find((each) => each.city === city.city);
     if (!served) return "The service no longer has this city. Reload the page to choose another.";
     if (served.checkpoint !== city.checkpoint) dispatchEvent(new Event("retrained"));
+    noteCities(cities);
   }
   if (computes) return;
   return (

@@ -9,6 +9,7 @@ const DEFAULTS = {
   show: "map",
   region: [],
   adding: "", // Set while a click adds to the selection.
+  like: "", // The other city in which to look for similar regions.
   ahead: "1", // "3" is the third period from now, and "1-3" the next three together.
   window: "",
   per: "",

@@ -6,14 +6,14 @@ import { attributes, city, hasInputs, inputs } from "../city.js";
 import { facts, h, section } from "../dom.js";
 import { later } from "../loading.js";
 import { number, signed } from "../numbers.js";
-import { mapped } from "../stage.js";
 import { capital, category, title } from "../words.js";
 import { profile } from "./clusters.js";
 import { regionForecast } from "./forecast.js";
-import { EXTRAPOLATED, FEW, bars, headline, more, regionList } from "./parts.js";
+import { EXTRAPOLATED, FEW, bars, headline, more } from "./parts.js";
 import { regionRate } from "./rates.js";
 import { scenarioEditor } from "./scenario.js";
 import { selectionControls } from "./selection.js";
+import { similarRegions } from "./similar.js";
 
 export function region(choice, id, clustered, rated) {
   const name = city.names.get(id);
@@ -46,10 +46,7 @@ export function region(choice, id, clustered, rated) {
         "Attributes",
         later(() => described(id)),
       ),
-    section(
-      "Regions like this one",
-      later(() => similar(id)),
-    ),
+    similarRegions(id),
   ];
 }
 
@@ -136,12 +133,3 @@ const described = async (id) =>
       number(value),
     ]),
   );
-
-const similar = async (id) => [
-  h(
-    "p.hint",
-    `By their ${inputs("location")}, where 1 is identical.`,
-    mapped() && " They have dashed borders on the map.",
-  ),
-  regionList((await answers.similar(id)).similar, ({ score }) => h("b", score.toFixed(2))),
-];
