@@ -18,7 +18,7 @@ CHECKS = [
     checks.response_schema_conformance,
 ]
 KNOWN = {"region_id": "12", "target": "crime", "table": "pois", "category": "bar"}
-KNOWN |= {"per": "population", "window": 3}
+KNOWN |= {"per": "population", "window": 3, "in_city": "synthetic"}
 DROPPED = ("city", "tables", "tasks", "targets", "region_ids", "wait")
 CEILINGS = {"steps": 1, "restarts": 1, "k": 12}
 

@@ -66,8 +66,8 @@ async function elsewhere(id, other) {
   return [
     h(
       "p.hint",
-      `These are to ${cityName(other.city)} most nearly what this region is to ` +
-        `${cityName(city.city)}, where 1 is the same part. Their figures may still differ widely.`,
+      "By the part that each plays in its own city, where 1 is identical. Counts in " +
+        `${cityName(other.city)} may be far larger or smaller.`,
       mapped() && " The dashed borders mark its likes in this city.",
     ),
     oneTabStop(h("ul.list", similar.map((row) => h("li", link(row))))),
