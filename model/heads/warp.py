@@ -68,7 +68,7 @@ class Warp:
 
     @property
     def variation(self) -> Tensor:
-        """The spread over the mean on a curved scale, which has no unit. Negative from a ceiling."""
+        """The spread over the mean on a curved scale. It has no unit. Negative if mirrored."""
         return (self.spread / self.mean).where(self.power < 1, torch.nan)
 
     def clamp(self, y: Tensor) -> Tensor:
