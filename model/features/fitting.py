@@ -88,7 +88,7 @@ class FittedInputs:
 
 def fit_inputs(city: City, settings: Settings, device: torch.device) -> FittedInputs:
     counts, geography = Counts.of(city, device), city.geography
-    thin = _thin(city) if city.has_trips and settings.resist_phantoms else 0.0
+    thin = thin_trips(city) if city.has_trips and settings.resist_phantoms else 0.0
     flows = _flows(city, thin) if city.has_trips else {}
     tables = tuple(_table(t, counts.values[t], settings.resist_phantoms) for t in city.tables)
     sampled = len(city) > settings.exact_regions
@@ -188,7 +188,7 @@ def _table(name: str, counts: Tensor, shrunk: bool) -> TableCounts:
     return TableCounts(name, _ROOT, basis, weights)
 
 
-def _thin(city: City) -> float:
+def thin_trips(city: City) -> float:
     """Less where most trips are on thin pairs, as between small cells, or are not whole records."""
     sizes = np.sort(city.trips.data)
     typical = sizes[np.searchsorted(sizes.cumsum(), sizes.sum() / 2)]

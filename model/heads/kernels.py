@@ -86,7 +86,7 @@ def kernels_for(head: str, features: Mapping[str, Tensor]) -> dict[Kernel, float
     }
     on_base = {
         Kernel("linear", (BASE_TARGETS,)): 1.0,
-        Kernel("rough", (BASE_EMBEDDING,), 1.5): 2.0,
+        Kernel("smooth", (BASE_EMBEDDING,), 1.5): 2.0,
     }
     chosen = {
         "full": on_counts | on_embedding,

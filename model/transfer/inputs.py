@@ -5,13 +5,13 @@ is in `RegionState.surroundings`. Stored bases and checkpoints rely on what each
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
 from torch import Tensor
 
 from ..data.city import ATTRIBUTES, TRIPS
-from ..features.groups import Attributes, Inputs
+from ..features.groups import Attributes, Inputs, with_thinned_trips
 from ..features.scalers import Transform
 from ..interval import rising
 
@@ -29,7 +29,7 @@ ROOT = Transform("root", 3 / 8)
 _WAYS = ("departures", "arrivals")
 _OF_ENDS = (*_WAYS, *(f"among busiest {share}" for share in BUSIEST))
 _OF_ACCESS = tuple(f"{what} {way}" for what in ("distance to", *ACCESS_KM) for way in _WAYS)
-_FEW_TRIPS = 100
+_FEW_TRIPS, _FEW_RECORDS = 100, 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,20 +48,30 @@ class SharedInputs:
     """By table."""
     attributes: Choice | None
     scale: Attributes | None
+    thin: float
+    """The features count little of a pair with fewer trips. The volumes count every trip."""
+
+    def thinned(self, inputs: Inputs) -> Inputs:
+        return replace(inputs, counts=with_thinned_trips(inputs.counts, self.thin))
 
     def volumes(self, inputs: Inputs) -> Columns:
         """In their own units, from which a city's overall level of a target is judged."""
-        found = self._totals(inputs)
+        values = inputs.counts.values
+        found: Columns = {_WAYS: inputs.ends} if TRIPS in values else {}
+        found |= {(name,): values[t].sum(1, keepdim=True) for t, name in self.totals.items()}
         if inputs.regions.areas is not None:
             found[AREA,] = 100 * inputs.areas
         if chosen := self.attributes:
-            found[chosen.names] = inputs.counts.values[ATTRIBUTES][:, chosen.columns]
+            found[chosen.names] = values[ATTRIBUTES][:, chosen.columns]
         return {names: _fifth_root(x) for names, x in found.items()}
 
     def own(self, inputs: Inputs) -> Columns:
-        """What describes the region itself, apart from its categories."""
+        """What describes the region itself, apart from its categories, from `thinned` inputs."""
         counts, regions = inputs.counts, inputs.regions
-        found = {names: x.log1p() for names, x in self._totals(inputs).items()}
+        found: Columns = {_WAYS: inputs.ends.log1p()} if TRIPS in counts.values else {}
+        for table, name in self.totals.items():
+            x = counts.values[table]
+            found[name,] = (x.sum(1, keepdim=True) / x.shape[1]).log1p()
         if regions.areas is not None:
             found[AREA,] = (inputs.areas + 1e-4).log()
         if self.attributes and self.scale:
@@ -82,6 +92,7 @@ class SharedInputs:
         return found
 
     def __call__(self, inputs: Inputs) -> Columns:
+        inputs = self.thinned(inputs)
         found, counts, around = self.own(inputs), inputs.counts, inputs.regions.surroundings
         if TRIPS in counts.values:
             names, departures = names_of(found), inputs.ends[:, :1]
@@ -93,13 +104,8 @@ class SharedInputs:
                 alike * trip_weight(departures) - around[EXPECTED][0]
             )
         for table, chosen in self.categories.items():
-            found[chosen.names] = counts.values[table][:, chosen.columns].log1p()
+            found[chosen.names] = (counts.values[table][:, chosen.columns] / _FEW_RECORDS).log1p()
         return found
-
-    def _totals(self, inputs: Inputs) -> Columns:
-        values = inputs.counts.values
-        found: Columns = {_WAYS: inputs.ends} if TRIPS in values else {}
-        return found | {(n,): values[t].sum(1, keepdim=True) for t, n in self.totals.items()}
 
 
 def trip_weight(departures: Tensor) -> Tensor:

@@ -75,7 +75,7 @@ class Transfer:
     """For each of the city's targets that the base knows."""
 
     def __call__(self, inputs: Inputs) -> dict[str, Tensor]:
-        """`inputs` hold the trips as recorded, since how far they are thinned differs by city."""
+        """`inputs` hold the trips as recorded."""
         x, volumes = self.standardiser(inputs)
         targets, embedding = self.network(x, volumes)
         found = {BASE_EMBEDDING: embedding, BASE_VOLUMES: volumes}

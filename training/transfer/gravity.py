@@ -13,6 +13,7 @@ from torch import Tensor
 
 from eupas.model.data.city import City
 from eupas.model.data.counts import Counts
+from eupas.model.features.scalers import thinned
 
 _CELLS = 2**23
 """Regions times destinations. A city of over 2,896 regions keeps only its busiest destinations."""
@@ -29,7 +30,7 @@ class Gravity:
     """[N, S] each."""
 
     @classmethod
-    def of(cls, city: City, counts: Counts) -> Self:
+    def of(cls, city: City, counts: Counts, thin: float) -> Self:
         busiest = np.argsort(-city.trips.sum(axis=0), stable=True)[: _CELLS // len(city)]
         hubs, km = counts.pairs.new_tensor(busiest), None
         if city.geography:
@@ -37,7 +38,7 @@ class Gravity:
             km = torch.cdist(centres, centres[hubs], compute_mode="donot_use_mm_for_euclid_dist")
             km[hubs, torch.arange(len(hubs)).to(hubs)] = areas[hubs].sqrt() / 2
             km += 1e-3
-        return cls(hubs, counts.tensor(city.trips[:, busiest].toarray()), km)
+        return cls(hubs, thinned(counts.tensor(city.trips[:, busiest].toarray()), thin), km)
 
     @cached_property
     def away(self) -> Tensor:

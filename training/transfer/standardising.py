@@ -11,6 +11,7 @@ from eupas.model.arrays import Array
 from eupas.model.data.city import ATTRIBUTES, City
 from eupas.model.data.counts import Counts
 from eupas.model.data.regions import RegionState
+from eupas.model.features.fitting import thin_trips
 from eupas.model.features.groups import Attributes, Inputs
 from eupas.model.features.scalers import Scaler
 from eupas.model.transfer import inputs as shared
@@ -22,6 +23,8 @@ from .gravity import Gravity
 
 MOST_COLUMNS = 100
 """Of one table or of the attributes, that a city brings to a base."""
+_THIN = 0.5
+"""Of the trips that the city's own features count little of. All of it cost 1.5% in accuracy."""
 _RARE = 0.5
 """Added to a category's variance, so that one record in a rare one stays a small step."""
 
@@ -80,17 +83,19 @@ def _recipe(city: City, counts: Counts, wanted: Container[str] | None) -> Shared
         {table: chosen for table, chosen in categories.items() if chosen},
         attributes,
         Attributes.fit(counts) if attributes else None,
+        _THIN * thin_trips(city) if city.has_trips else 0.0,
     )
 
 
 def _with_surroundings(
     city: City, recipe: SharedInputs, counts: Counts, regions: RegionState
 ) -> RegionState:
-    gravity, ends = Gravity.of(city, counts), Inputs(counts, regions).ends
+    inputs = recipe.thinned(Inputs(counts, regions))
+    gravity, ends = Gravity.of(city, counts, recipe.thin), inputs.ends
     around = {shared.ENDS: _as_far_ends(ends).repeat(2, 1, 1)}
     if gravity.km is not None:
         around[shared.ACCESS] = _access(gravity.km, ends[gravity.hubs])[None]
-    own = joined(recipe.own(Inputs(counts, replace(regions, surroundings=around))))
+    own = joined(recipe.own(replace(inputs, regions=replace(regions, surroundings=around))))
     z, weight = squashed(_scaler(own)(own)), shared.trip_weight(ends[:, :1])
     recorded, expected = (
         shared.ROOT(x * gravity.away) * weight for x in (gravity.trips, gravity.expected())
