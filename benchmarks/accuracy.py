@@ -51,7 +51,7 @@ def served_figures(evaluation: Evaluation) -> Figures:
             ("spatial", target.spatial_folds),
         ):
             for method, scores in comparison:
-                figures |= {(folds, method, name, metric): value for metric, value in scores}
+                figures |= {(folds, method, name, metric): value for metric, value in scores or ()}
         figures["coverage", name] = target.coverage
     return figures
 

@@ -26,6 +26,7 @@ from eupas.model.forecast.panel import Panel
 from eupas.model.forecast.places import Places
 from eupas.model.predictor import Forecasters, Predictor
 from eupas.model.settings import settings_for
+from eupas.model.storage.base import Base
 from eupas.training.fit.forecasts import axes_of, forecast
 from eupas.training.fit.trainer import train
 
@@ -90,10 +91,10 @@ class Trial:
                 return answer["mean"], answer["seconds"].mean()
 
 
-def places_of(city: City, seed: int = 0) -> Places:
+def places_of(city: City, seed: int = 0, base: Base | None = None) -> Places:
     """As `eupas train` gives them at any origin. The encoder is shown no event at all."""
     bare = replace(city, targets={}, kinds={}, histories={})
-    predictor = Predictor.restore(train(bare, settings_for("eupas", seed=seed), CPU), CPU)
+    predictor = Predictor.restore(train(bare, settings_for(seed=seed), CPU, base=base), CPU)
     return predictor.with_forecasters(Forecasters(axes_of(predictor), ())).places(predictor.counts)
 
 

@@ -79,7 +79,7 @@ def _whitened(root: Tensor, x: Tensor) -> Tensor:
 def _evidence(root: Tensor, x: Tensor) -> Tensor:
     """The log likelihood at the best scale, up to a constant."""
     size = _whitened(root, x).square().sum() + 1e-12
-    return -len(x) * size.log() / 2 - root.diagonal().log().sum()
+    return -size.log().mul(len(x) / 2) - root.diagonal().log().sum()
 
 
 def _slope(root: Tensor, guess: Tensor, t: Tensor, chance: Tensor | float) -> Tensor:

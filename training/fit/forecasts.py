@@ -16,6 +16,7 @@ from eupas.model.forecast.panel import Panel
 from eupas.model.forecast.places import Axes, Places
 from eupas.model.forecast.quantiles import count_quantiles
 from eupas.model.predictor import Forecasters, Predictor
+from eupas.model.transfer.network import BASE_EMBEDDING, BASE_TARGETS
 
 
 def fit_forecasts(
@@ -56,6 +57,7 @@ def axes_of(predictor: Predictor) -> dict[str, Axes]:
         name for name in predictor.weights.encoder.architecture.inputs if name != "place"
     )
     groups = {"profile": profile, EMBEDDING: (EMBEDDING,)}
+    groups["base"] = tuple(name for name in (BASE_EMBEDDING, BASE_TARGETS) if name in features)
     return {name: Axes.fit(features, own) for name, own in groups.items() if own}
 
 
