@@ -14,7 +14,7 @@ from eupas.model.forecast.trends import trend_table
 from eupas.model.schemas.base import Progress, no_progress
 from eupas.model.storage.checkpoint import Checkpoint
 
-from .export_columns import ESTIMATES, FORECAST, TRENDS
+from .export_columns import ESTIMATES, FORECAST, TRANSFERRED, TRENDS
 from .writers import region_columns, writer_for
 
 
@@ -40,6 +40,8 @@ def export_table(
         for figure in ESTIMATES:
             columns[f"{target}_{figure}"] = getattr(checkpoint.of_target(target), figure)
         columns[f"{target}_observed"] = pa.array(observed, from_pandas=True)  # NaN becomes null.
+        if target in city.transferred:
+            columns[f"{target}_{TRANSFERRED}"] = np.ones(len(city), dtype=bool)
         columns |= _forecast_columns(checkpoint, target) | _trend_columns(city, target)
     columns |= {f"embedding_{d}": values for d, values in enumerate(checkpoint.embeddings.T)}
     return pa.table(columns)

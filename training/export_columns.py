@@ -5,6 +5,9 @@ None ends as another does, or a target named `crime_change` would take a column 
 
 ESTIMATES = ("prediction", "median", "lower", "upper", "extrapolated")
 
+TRANSFERRED = "transferred"
+"""Only a target that comes from a base has it."""
+
 FORECAST = {
     "forecast": "prediction",
     "forecast_low": "lower",

@@ -22,7 +22,8 @@ def exported(source: "QuestionMethods", k: int | None, contiguous: bool, geometr
             of_targets.append(chosen.set_axis([f"{target}_{end}" for end in columns], axis=1))
 
     for target in card.targets:
-        add(target, source.predict(target), {n: n for n in (*names.ESTIMATES, "observed")})
+        mark = [names.TRANSFERRED] if target in card.transferred else []
+        add(target, source.predict(target), {n: n for n in (*names.ESTIMATES, "observed", *mark)})
         if history := card.histories.get(target):
             add(target, source.forecast(target), names.FORECAST)
             if history.periods > 1:

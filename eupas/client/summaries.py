@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from eupas.client.tables import main_list, records
+from eupas.model.analysis.base_words import transferred_caution, use_in_words
 from eupas.model.schemas.backtest import Backtest
 from eupas.model.schemas.base import Message, Request
 from eupas.model.schemas.briefing import Briefing
@@ -21,6 +22,7 @@ METRICS = {
     "mae": "MAE",
     "nmi": "NMI",
     "nmi_to_clean": "NMI to clean clusters",
+    "mean_shift": "Mean shift",
     "deviance": "Deviance",
 }
 _FIRST_ROWS = 5
@@ -45,13 +47,15 @@ def _card(card: ModelCard) -> Summary:
     rows = []
     for name, target in card.evaluation.targets.items():
         history, row = card.histories.get(name), _held_out(name, target)
-        rows.append({key: row[key] for key in ("Target", "Held-out MAE", "Ridge's MAE", "R²")})
+        shown = "Target", "Held-out MAE", "Without the base", "Ridge's MAE", "R²"
+        rows.append({key: row[key] for key in shown})
         if history:
             rows[-1]["Forecasts after"] = str(history.recorded.end)
         if backtest := target.backtest:
             rows[-1]["Gain on last year's mean"] = _gain(backtest)
     title = f"Model: {card.model}, trained on {card.city}"
     notes = card.limits[:1] if card.synthetic else []
+    notes += use_in_words(card.base) if card.base else []
     return Summary(title, {k: v for k, v in facts.items() if v}, [rows], notes)
 
 
@@ -71,7 +75,7 @@ def _evaluation(evaluation: Evaluation) -> Summary:
             f"Land use at k = {evaluation.clusters}: NMI {scores.nmi:.3f}, ARI {scores.ari:.3f}."
         )
     held_out = [_held_out(name, target) for name, target in evaluation.targets.items()]
-    notes += [] if held_out else ["This city has no target."]
+    notes += [] if held_out else ["This city has no target with recorded values."]
     return Summary("Evaluation", {}, [held_out, forecasts], notes)
 
 
@@ -80,6 +84,7 @@ def _held_out(name: str, target: TargetEvaluation) -> dict[str, str]:
     return {
         "Target": name,
         "Held-out MAE": figure(folds.model.mae),
+        "Without the base": figure(folds.without_base.mae) if folds.without_base else "",
         "Ridge's MAE": figure(folds.ridge.mae),
         "R²": f"{folds.model.r2:.2f}",
         "R², spatial folds": f"{spatial.model.r2:.2f}" if spatial else "",
@@ -120,6 +125,7 @@ def _report(report: Report) -> Summary:
         for name, task in report.all_tasks().items()
     ]
     notes = [f"{name}: {task.sentences()}" for name, task in report.forecasts.items()]
+    notes += transferred_caution(report.transferred)
     how = f"{report.parameters.method} at epsilon {report.parameters.epsilon:g}"
     return Summary(
         f"Robustness of {_city(report)}: {how}", {}, [rows], [*notes, report.threat_model]
@@ -134,7 +140,9 @@ def _push(report: PushReport) -> Summary:
         for name, r in report.targets.items()
     ]
     title = f"Pushing region {report.region_id} of {_city(report)}"
-    return Summary(title, {}, [rows], [report.threat_model])
+    return Summary(
+        title, {}, [rows], [*transferred_caution(report.transferred), report.threat_model]
+    )
 
 
 @summary_of.register
@@ -149,9 +157,16 @@ def _certificate(report: Certificate) -> Summary:
         {"Target": name, "Clean MAE": figure(found.clean_mae)}
         | {"Attacked": figure(found.attacked_mae), "Proved limit": figure(found.certified_mae)}
         for name, found in report.targets.items()
+        if name not in report.transferred
+    ]
+    shifts = [
+        {"Transferred": name, "Mean shift": figure(report.targets[name].attacked_shift)}
+        | {"Proved limit": figure(report.targets[name].certified_shift)}
+        for name in report.transferred
     ]
     title = f"Certificate of {_city(report)} at epsilon {report.parameters.epsilon:g}"
-    return Summary(title, {}, [rows], [report.certifies])
+    notes = [*transferred_caution(report.transferred), report.certifies]
+    return Summary(title, {}, [rows, shifts], notes)
 
 
 @summary_of.register
@@ -171,6 +186,8 @@ def _listing(answer: Message) -> Summary | None:
     items = getattr(answer, found[0])
     facts = {name: text for name, value in answer if (text := _fact(value))}
     notes = [facts.pop("note")] if "note" in facts else []
+    if facts.pop("transferred", None) == str(True):
+        notes += transferred_caution([facts["target"]])
     notes += [flag.message for flag in getattr(answer, "flags", ())]
     if len(items) > _FIRST_ROWS:
         notes.insert(

@@ -9,10 +9,19 @@ from eupas.model.errors import ArgumentError
 from eupas.model.schemas.backtest import Backtest
 from eupas.model.schemas.certificate import Certificate
 from eupas.model.schemas.evaluation import Evaluation
+from eupas.model.schemas.explanation import Explanation
 from eupas.model.schemas.forecasts import Forecasts
+from eupas.model.schemas.prediction import Predictions
 from eupas.model.schemas.records import RecordsReport
 from eupas.model.schemas.regions import Embedding, RegionDetail
-from eupas.model.schemas.report import Flips, ForecastReport, PushReport, Report, TaskReport
+from eupas.model.schemas.report import (
+    Flips,
+    ForecastReport,
+    PushReport,
+    Report,
+    ReportHeader,
+    TaskReport,
+)
 
 Rows = list[dict[str, Any]]
 
@@ -36,7 +45,10 @@ def rows_of(answer: Any) -> Rows:
     match answer:
         case Report():
             scores, tasks = {"clean", "attacked"}, answer.all_tasks()
-            return [{"task": n, **task.model_dump(include=scores)} for n, task in tasks.items()]
+            return [
+                {"task": n, **task.model_dump(include=scores), **_mark(answer, task.target)}
+                for n, task in tasks.items()
+            ]
         case TaskReport(shifts=shifts) | ForecastReport(shifts=shifts):
             return [{"region_id": region, "shift": shift} for region, shift in shifts.items()]
         case Flips(on=on, off=off):
@@ -46,10 +58,15 @@ def rows_of(answer: Any) -> Rows:
                 for flip in flips
             ]
         case PushReport(targets=targets):
-            return [{"target": name, **dict(reach)} for name, reach in targets.items()]
+            return [
+                {"target": name, **dict(r), **_mark(answer, name)} for name, r in targets.items()
+            ]
         case RecordsReport() | Certificate():
             lists = {"summary", "top", "records", "regions"}
-            return [{"target": n, **t.model_dump(exclude=lists)} for n, t in answer.targets.items()]
+            return [
+                {"target": n, **t.model_dump(exclude=lists), **_mark(answer, n)}
+                for n, t in answer.targets.items()
+            ]
         case Evaluation(targets=evaluated):
             return [
                 {"target": name, "folds": folds, "method": method, **dict(found)}
@@ -59,6 +76,7 @@ def rows_of(answer: Any) -> Rows:
                     ("spatial", target.spatial_folds),
                 )
                 for method, found in each or ()
+                if found
             ]
         case Backtest():
             return [{"method": name, **found} for name, found in _backtested(answer).items()]
@@ -71,13 +89,20 @@ def rows_of(answer: Any) -> Rows:
         case Embedding():
             return records([answer])
         case BaseModel() if found_list := main_list(answer):
-            return records(getattr(answer, found_list[0]))
+            rows = records(getattr(answer, found_list[0]))
+            if isinstance(answer, Predictions | Explanation) and answer.transferred:
+                return [row | {"transferred": True} for row in rows]
+            return rows
         case [*items] if all(isinstance(item, BaseModel) for item in items):
             return records(items)
     raise ArgumentError(
         f"answer: A {type(answer).__name__} holds no table. Give an answer that has rows, or a "
         "list inside one."
     )
+
+
+def _mark(report: ReportHeader, target: str | None) -> dict[str, bool]:
+    return {"transferred": target in report.transferred} if report.transferred else {}
 
 
 def records(items: Sequence[BaseModel]) -> Rows:

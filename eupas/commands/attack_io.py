@@ -11,6 +11,7 @@ from rich.table import Column, Table
 import eupas
 from eupas.commands.options import DeviceName
 from eupas.commands.startup import lasting_imports
+from eupas.model.analysis.base_words import transferred_caution
 from eupas.model.errors import EupasError
 from eupas.model.questions.question import Question
 from eupas.model.questions.registry import PUSH, QUESTIONS
@@ -96,7 +97,7 @@ def _show(result: AnyReport) -> None:
     parameters = result.parameters.model_dump(exclude_none=True, exclude={"region_ids"})
     console.print(f"{city}, model {result.model}, checkpoint {result.checkpoint}", style="bold")
     console.print(", ".join(f"{name} {value}" for name, value in parameters.items()))
-    console.print(result.threat_model)
+    console.print(result.threat_model, *transferred_caution(result.transferred), sep="\n")
     if isinstance(result, Report):
         for name, task in result.all_tasks().items():
             _show_task(name, task)

@@ -23,6 +23,10 @@ def export(
     ] = False,
 ) -> None:
     """Write each region's predictions, forecasts, trends, cluster and embedding."""
+    from eupas.model.analysis.base_words import transferred_caution
+
     model = eupas.load(checkpoint)
     model.export(output, k, contiguous=contiguous)
     typer.echo(f"Wrote {len(model.city):,} regions of {model.city.name} to {output}.")
+    for caution in transferred_caution(model.checkpoint.city.transferred):
+        typer.echo(caution)

@@ -59,9 +59,13 @@ def serve_folders(folders: Sequence[Path], **options: object) -> None:
 def _print_addresses(address: str, service: "Service") -> None:
     from urllib.parse import quote
 
+    from eupas.model.analysis.base_words import transferred_caution
+
     for name, checkpoint in service.catalog.checkpoints.items():
         regions = "synthetic regions" if checkpoint.city.synthetic else "regions"
         typer.echo(f"Serving {name}: {len(checkpoint.city):,} {regions}, {checkpoint.digest}")
+        for caution in transferred_caution(checkpoint.city.transferred):
+            typer.echo(f"  {caution}")
     city = service.catalog.select(None)[1].city
     curl = 'curl -H "Authorization: Bearer $EUPAS_API_KEY"' if service.settings.api_key else "curl"
     if city.targets:

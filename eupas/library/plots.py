@@ -28,6 +28,8 @@ def plot_backtest(model: QuestionMethods, target: str, *, ax: "Axes | None" = No
     card = _checked(model).model()
     if target not in card.targets:
         raise not_found("target", str(target), card.targets)
+    if target in card.transferred:
+        raise EupasError(f"Target {target!r} has no backtest, since it is transferred from a base.")
     if not (backtest := card.evaluation.targets[target].backtest):
         why = "its history is too short" if target in card.histories else "it has no `time`"
         raise EupasError(f"Target {target!r} has no backtest, since {why}.")
@@ -89,7 +91,8 @@ def plot_attack(report: Report, task: str | None = None, *, ax: "Axes | None" = 
         trials = [trial for trial in found.trials if trial.source == source]
         line(trials, marker=marker, color=_MODEL, linestyle="", label=_CONTROLS[source])
     ax.axhline(getattr(found.clean, found.metric), color=_PLAIN, linestyle="--", label="Clean")
-    _label(ax, f"{task} in {report.city}", "Epsilon", METRICS.get(found.metric, found.metric))
+    mark = " (transferred)" if found.target in report.transferred else ""
+    _label(ax, f"{task}{mark} in {report.city}", "Epsilon", METRICS.get(found.metric, found.metric))
     ax.legend(frameon=False)
     return ax
 

@@ -1,7 +1,7 @@
 """A checkpoint's evaluation, for the terminal."""
 
+from eupas.model.analysis.base_words import use_in_words
 from eupas.model.storage.checkpoint import Checkpoint
-from eupas.reports.bases import use_in_words
 from eupas.reports.forecasts import print_backtest
 from eupas.reports.terminal import console, figure, print_caveat, table_of
 
@@ -26,7 +26,8 @@ def print_evaluation(checkpoint: Checkpoint) -> None:
     city, evaluation = checkpoint.city, checkpoint.evaluation
     console.print(f"{checkpoint.settings.model} on {city.name}, checkpoint {checkpoint.digest}")
     _print_origin(checkpoint)
-    console.print("MAE scores the median. RMSE and R² score the expected value.")
+    if evaluation.targets:
+        console.print("MAE scores the median. RMSE and R² score the expected value.")
     for name, target in evaluation.targets.items():
         console.print(f"\n{name}: known for {target.known} of {len(city)} regions", style="bold")
         table = table_of(["Folds", "Method"], ["MAE", "RMSE", "R²"])

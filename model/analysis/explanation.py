@@ -45,7 +45,10 @@ def explain(
     parts, gap = _integrate(focus, average, progress)
     averaged = replace(focus.counts, values=average)
     means = {name: averaged.profile(name)[focus.region].tolist() for name in average}
-    found = effects(checkpoint, EffectsRequest(target=request.target)).effects
+    transferred = request.target in city.transferred
+    found = (
+        [] if transferred else effects(checkpoint, EffectsRequest(target=request.target)).effects
+    )
     slopes = {(e.table, e.category): e.effect for e in found if e.direction != "none"}
     contributions = [
         Contribution(
@@ -73,6 +76,7 @@ def explain(
     return Explanation(
         region_id=request.region_id,
         target=request.target,
+        transferred=transferred,
         prediction=prediction,
         baseline=prediction - gap,
         baseline_description=BASELINE,

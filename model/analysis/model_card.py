@@ -6,6 +6,7 @@ from ..forecast.calendar import CALENDARS
 from ..schemas.cities import CitySummary, HistorySummary, ModelCard
 from ..schemas.trends import Span
 from ..storage.checkpoint import Checkpoint
+from .base_words import generated, transferred_caution
 
 _RELEASE = version("eupas")
 
@@ -31,10 +32,17 @@ def summary(name: str, checkpoint: Checkpoint) -> CitySummary:
         synthetic=city.synthetic,
         regions=len(city),
         targets=list(city.targets),
+        transferred=list(city.transferred),
         has_polygons=city.geography is not None,
         has_districts=city.districts is not None,
         base_digest=checkpoint.base.digest if checkpoint.base else None,
     )
+
+
+def _own_limits(checkpoint: Checkpoint) -> list[str]:
+    city, base = checkpoint.city, checkpoint.base
+    of_base = [*transferred_caution(city.transferred), *generated(base.cities)] if base else []
+    return [SYNTHETIC, *of_base] if city.synthetic else of_base
 
 
 def model_card(checkpoint: Checkpoint) -> ModelCard:
@@ -58,6 +66,6 @@ def model_card(checkpoint: Checkpoint) -> ModelCard:
         evaluation=checkpoint.evaluation,
         base=checkpoint.base,
         build_report=None if city.report is None else dict(city.report),
-        limits=[SYNTHETIC, *LIMITS] if city.synthetic else list(LIMITS),
+        limits=[*_own_limits(checkpoint), *LIMITS],
         version=_RELEASE,
     )

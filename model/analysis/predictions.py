@@ -53,6 +53,7 @@ def prediction_fields(
     estimates, rows = estimates or checkpoint.of_target(target), request.rows(checkpoint.city)
     return {
         "target": target,
+        "transferred": target in checkpoint.city.transferred,
         "predictions": listed(checkpoint, target, estimates, rows),
         "total": total(checkpoint, target, estimates, rows),
         "neighbours": [],
@@ -63,6 +64,7 @@ def prediction_fields(
 
 def outliers(checkpoint: Checkpoint, target: str) -> Predictions:
     """The regions whose observed value lies outside its interval, furthest first."""
+    checkpoint.city.check_recorded(target, "outliers")
     stored = checkpoint.of_target(target)
     observed = checkpoint.city.targets[target]
     gap = np.maximum(stored.lower - observed, observed - stored.upper)

@@ -40,7 +40,12 @@ def region_detail(checkpoint: Checkpoint, request: RegionRequest) -> RegionDetai
     if city.geography:
         sources, touching = city.geography.borders
         borders = [city.ids[other] for other in sorted(touching[sources == row])]
-    return RegionDetail(**dict(_region(city, row)), counts=counts, borders=borders)
+    return RegionDetail(
+        **dict(_region(city, row)),
+        counts=counts,
+        borders=borders,
+        transferred=list(city.transferred),
+    )
 
 
 def embedding(checkpoint: Checkpoint, request: RegionRequest) -> Embedding:

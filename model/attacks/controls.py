@@ -1,11 +1,11 @@
 """Attacks that use no gradient. If one beats the gradient attack, the gradients mislead."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import torch
-from torch import Generator
+from torch import Generator, Tensor
 
-from .evaluator import Evaluator, Finding, Objective
+from .evaluator import Evaluator, Finding, Objective, TwoSided
 from .pgd import A
 from .scope import Budget
 
@@ -37,16 +37,22 @@ def search(
     A region's loss depends mostly on its own counts, so one query informs every region at once.
     """
     shape = evaluator.scope.blocks
-    clean = {task: task.losses(evaluator.clean) for task in tasks}
+    climbed = {task: _climbed(task) for task in tasks}
+    clean = {task: climbed[task](evaluator.clean) for task in tasks}
     slopes = {task: budget.clean.new_zeros(shape) for task in tasks}
     for _ in range(SEARCH_QUERIES):
         trial = torch.randn(shape, generator=generator).to(budget.clean)
         answer = evaluator.answer(tasks, budget.at(evaluator.scope.following(trial)))
         for task in tasks:
-            slopes[task] += (task.losses(answer) - clean[task])[:, None] * trial
+            slopes[task] += (climbed[task](answer) - clean[task])[:, None] * trial
     return {
         task: evaluator.worst_of(
             [budget.at(evaluator.scope.following(slopes[task]))], [task], "search", epsilon
         )[task]
         for task in tasks
     }
+
+
+def _climbed(task: Objective[A]) -> Callable[[A], Tensor]:
+    """A loss that starts at zero rises on both sides, so only its signed form shows a slope."""
+    return task.residuals if isinstance(task, TwoSided) and not task.clean.harm else task.losses

@@ -54,7 +54,7 @@ def push(
     ranges = {target: pushed(target) for target in targets}
     progress(1)
     return PushReport(
-        **dict(header(checkpoint, counts_threat_model(city, scope, request))),
+        **dict(header(checkpoint, counts_threat_model(city, scope, request), targets)),
         region_id=request.region_id,
         targets=ranges,
         parameters=request,

@@ -34,7 +34,7 @@ def report(
         forecasts = forecast_reports(model, request, stage(progress, split, 1))
         threats.append(threat_model(city, request))
     progress(1)
-    head = header(checkpoint, " ".join(threats))
+    head = header(checkpoint, " ".join(threats), [task.target for task in tasks.values()])
     return Report(**dict(head), tasks=tasks, forecasts=forecasts, parameters=request)
 
 

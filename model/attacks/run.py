@@ -10,7 +10,7 @@ from ..schemas.robustness import ReportRequest, target_tasks
 from ..trained import TrainedModel
 from .evaluator import Evaluator, Finding
 from .scope import Scope
-from .tasks import LandUseTask, TargetTask, Task
+from .tasks import LandUseTask, MovementTask, TargetTask, Task
 from .trials import Outcome, adds_phantoms, findings, passes
 
 
@@ -30,10 +30,13 @@ def run_attacks(
     request.check(city)
     progress(0)
     targets = target_tasks(city)
-    named: dict[str, Task] = {
-        name: TargetTask(model, targets[name]) if name in targets else LandUseTask(model, request.k)
-        for name in request.count_tasks(city)
-    }
+
+    def task_for(target: str | None) -> Task:
+        if target is None:
+            return LandUseTask(model, request.k)
+        return (MovementTask if target in city.transferred else TargetTask)(model, target)
+
+    named = {name: task_for(targets.get(name)) for name in request.count_tasks(city)}
     tasks = list(named.values())
     phantoms = Generator().manual_seed(request.seed) if adds_phantoms(request) else None
     scope = Scope.of(city, predictor.counts, request.tables, request.region_ids, phantoms)

@@ -12,7 +12,7 @@ from ..analysis.clustering import cluster, unit_rows
 from ..analysis.scores import agreement, score
 from ..arrays import Array, Floats
 from ..predictor import Answer
-from ..schemas.report import ForecastMetrics, LandUseScores, Metric, Metrics
+from ..schemas.report import ForecastMetrics, LandUseScores, Metric, Metrics, Movement
 from ..trained import TrainedModel, moved, within_range
 
 
@@ -57,6 +57,37 @@ class TargetTask:
         median = within_range(moved(stored.median, before.median, after.median), after)
         scores = score(self._observed, predicted, median)
         return Assessment(scores, scores.mae, predicted, predicted - stored.prediction)
+
+
+class MovementTask:
+    """Move a transferred target's expected values. It has no recorded ones to err from."""
+
+    tolerance = -1.0
+    """PGD never counts as settled: its first step goes up, and down may go further."""
+
+    def __init__(self, model: TrainedModel, target: str) -> None:
+        self.target: str | None = target
+        self.metric: Metric = "mean_shift"
+        self._name = target
+        self._stored = model.checkpoint.of_target(target).prediction
+        self._before = model.predictor.clean.of(target).mean
+        self._rounding = 1e-4 * self._before.abs().mean()
+        self.clean = self.assess(model.predictor.clean)
+
+    def residuals(self, answer: Answer) -> Tensor:
+        return answer.of(self._name).mean - self._before
+
+    def losses(self, answer: Answer) -> Tensor:
+        """The absolute value has no slope at zero, where every region starts, so that counts up."""
+        moves = self.residuals(answer)
+        return moves.where(moves >= -self._rounding, -moves)
+
+    def assess(self, answer: Answer) -> Assessment:
+        after = answer.of(self._name)
+        predicted = within_range(moved(self._stored, self._before, after.mean), after)
+        shifts = predicted - self._stored
+        found = Movement(mean_shift=abs(shifts).mean(), largest_shift=abs(shifts).max())
+        return Assessment(found, found.mean_shift, predicted, shifts)
 
 
 class LandUseTask:
@@ -109,4 +140,4 @@ class LandUseTask:
         return np.asarray(linear_sum_assignment(overlap, maximize=True)[1][labels])
 
 
-Task = TargetTask | LandUseTask
+Task = TargetTask | MovementTask | LandUseTask

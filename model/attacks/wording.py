@@ -1,6 +1,6 @@
 """The sentences of a report."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from .. import words
 from ..data.city import City
@@ -15,16 +15,20 @@ _MATCHES: dict[Metric, str] = {
     "nmi": "the city's own districts",
     "nmi_to_clean": "those of the untouched data",
 }
+MOVEMENT_ONLY = "It is transferred from other cities, with no record here to measure an error by"
 _CONTROLS = {"random": "Random changes of the same size", "search": "A blind search"}
 
 
-def header(checkpoint: Checkpoint, threat_model: str) -> ReportHeader:
+def header(
+    checkpoint: Checkpoint, threat_model: str, targets: Container[str | None] = ()
+) -> ReportHeader:
     return ReportHeader(
         threat_model=threat_model,
         city=checkpoint.city.name,
         synthetic=checkpoint.city.synthetic,
         model=checkpoint.settings.model,
         checkpoint=checkpoint.digest,
+        transferred=[name for name in checkpoint.city.transferred if name in targets],
     )
 
 
@@ -42,6 +46,11 @@ def summary(city: City, found: TaskResult, request: ReportRequest) -> str:
         change = f"stays at {quoted(clean)}"
     if target is None:
         result = f"the clusters' match with {_MATCHES[metric]} {change}, where 1 is perfect"
+    elif metric == "mean_shift":
+        result = (
+            f"the estimate of {words.plain(target)} moves by {quoted(attacked)} in the average "
+            f"region. {MOVEMENT_ONLY}"
+        )
     elif unit := city.kind(target).adds_up is not False and words.unit(target):
         result = f"the average error {change} {unit} a region"
     else:

@@ -30,6 +30,8 @@ def centre_moves(
     for name, kernel in heads.kernels.items():
         support, x = heads.support[name], kernel.inputs(clean)
         coefficients = target.alpha * target.weights[name][:, None]
+        if not coefficients.any():
+            continue
         shift = Interval(kernel.inputs(low) - x, kernel.inputs(high) - x)
         if kernel.shape == "linear":
             total += (shift * (coefficients @ support)[head]).sum(1)

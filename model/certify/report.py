@@ -7,7 +7,7 @@ from .. import words
 from ..arrays import Floats
 from ..attacks.report import report
 from ..attacks.scope import MAX_PHANTOM_PAIRS, Scope
-from ..attacks.wording import condition, header
+from ..attacks.wording import MOVEMENT_ONLY, condition, header
 from ..errors import EupasError
 from ..features.groups import EMBEDDING
 from ..predictor import Predictor
@@ -18,6 +18,7 @@ from ..schemas.report import TaskReport, figure
 from ..schemas.robustness import PgdRequest
 from ..storage.checkpoint import Checkpoint
 from ..trained import moved, within_range
+from ..transfer.network import BASE_EMBEDDING, BASE_TARGETS
 from .bounds import Certifier
 
 _PROVED = (
@@ -38,8 +39,11 @@ def certify(
 ) -> Certificate:
     city = checkpoint.city
     request.check(city)
-    groups = {group for k in predictor.weights.heads.kernels.values() for group in k.groups}
-    if groups == {EMBEDDING}:
+    names, attack = request.names(city), request.attack(city)
+    # A transferred target reads the base's network alone, and the proof covers all of that.
+    kernels = predictor.weights.heads.kernels.values() if {*names} - {*city.transferred} else ()
+    groups = {group for kernel in kernels for group in kernel.groups}
+    if groups - {BASE_EMBEDDING, BASE_TARGETS} == {EMBEDDING}:
         raise EupasError(
             "This model's heads read only the embedding, which the proof does not cover. Train "
             "with the default head."
@@ -51,7 +55,6 @@ def certify(
             f"With `slack`, a proof must open every pair of regions to trips, and the limit is "
             f"{MAX_PHANTOM_PAIRS:,}. Name fewer `region_ids`, or leave trips out of `tables`."
         )
-    names, attack = request.names(city), request.attack(city)
     attacked = report(checkpoint, predictor, attack, stage(progress, 0, 0.9))
     tasks = dict(zip(names, attacked.tasks.values(), strict=True))
     certifier = Certifier(predictor, scope, scope.budget(request.epsilon, request.slack))
@@ -61,7 +64,7 @@ def certify(
     }
     progress(1)
     return Certificate(
-        **dict(header(checkpoint, attacked.threat_model)),
+        **dict(header(checkpoint, attacked.threat_model, names)),
         certifies=_PROVED + _HELD * (EMBEDDING in groups),
         targets=found,
         parameters=request,
@@ -87,21 +90,33 @@ def _certified(
         "median_highest": moved(stored.median, clean.median, bounds.median.high),
     }
     columns = {key: within_range(values, clean) for key, values in columns.items()}
-    worst = np.nanmean(np.maximum(columns["median_highest"] - y, y - columns["median_lowest"]))
-    reached: Floats = stored.prediction + np.array([attacked.shifts[i] for i in city.ids])
-    outside = ~np.isclose(reached.clip(columns["lowest"], columns["highest"]), reached, 1e-9, 0)
-    before, after = (getattr(m, attacked.metric) for m in (attacked.clean, attacked.attacked))
-    summary = (
-        f"If {condition(city, attack)}, a region's average error in {words.plain(name)} is proved "
-        f"to stay within {figure(worst)}. It is {figure(before)} today, and an attack takes it to "
-        f"{figure(after)}."
-    )
+    shifts: Floats = np.array([attacked.shifts[i] for i in city.ids])
+    reached, lowest, highest = stored.prediction + shifts, columns["lowest"], columns["highest"]
+    outside = ~np.isclose(reached.clip(lowest, highest), reached, 1e-9, 0)
+    shift = abs(shifts).mean()
+    furthest = np.maximum(highest - stored.prediction, stored.prediction - lowest).mean()
+    before = after = worst = None
+    if name in city.transferred:
+        proved = (
+            f"the estimate of {words.plain(name)} is proved to move by at most {figure(furthest)} "
+            f"in the average region, and an attack moves it by {figure(shift)}. {MOVEMENT_ONLY}"
+        )
+    else:
+        worst = np.nanmean(np.maximum(columns["median_highest"] - y, y - columns["median_lowest"]))
+        before, after = (getattr(m, attacked.metric) for m in (attacked.clean, attacked.attacked))
+        proved = (
+            f"a region's average error in {words.plain(name)} is proved to stay within "
+            f"{figure(worst)}. It is {figure(before)} today, and an attack takes it to "
+            f"{figure(after)}"
+        )
     return Certified.model_validate(
         {
-            "summary": summary,
+            "summary": f"If {condition(city, attack)}, {proved}.",
             "clean_mae": before,
             "attacked_mae": after,
             "certified_mae": worst,
+            "attacked_shift": shift,
+            "certified_shift": furthest,
             "outside": int(outside.sum()),
             "regions": [
                 {"region_id": i, **row} for i, row in zip(city.ids, as_rows(columns), strict=True)

@@ -180,8 +180,17 @@ class City:
             raise not_found("target", name, self.targets)
         return list(self.targets).index(name)
 
-    def history(self, target: str) -> History:
+    def check_recorded(self, target: str, lacks: str) -> None:
         self.target_column(target)
+        if target in self.transferred:
+            raise EupasError(
+                f"Target {target!r} is transferred from a base, and no value of it is recorded "
+                f"here, so it has no {lacks}. Add its records to city.toml, then build and train "
+                "again."
+            )
+
+    def history(self, target: str) -> History:
+        self.check_recorded(target, "history, forecast or trend")
         if target not in self.histories:
             raise EupasError(
                 f"Target {target!r} has no history. Add `time`, the column of its dates, to its "

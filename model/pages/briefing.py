@@ -1,6 +1,7 @@
 """The briefing: one page that a reader with no background can act on."""
 
 from .. import words
+from ..analysis.base_words import generated
 from ..schemas.briefing import Briefing, BriefingRequest
 from ..storage.checkpoint import Checkpoint
 from . import choropleth
@@ -24,6 +25,7 @@ def briefing(checkpoint: Checkpoint, request: BriefingRequest) -> Briefing:
         "outlines": city.geography and Outlines.of(city.geography),
         "choropleth": choropleth,
         "LISTED": LISTED,
+        "base_cautions": generated(checkpoint.base.cities) if checkpoint.base else [],
     }
     html = templates.get_template("briefing.html").render(
         title=title, found=found, checkpoint=checkpoint.digest

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from .. import words
+from ..analysis.base_words import transferred_caution
 from ..data.city import City
 from ..schemas.report import figure
 
@@ -21,7 +22,7 @@ def environment(city: City, package: str = __package__) -> "Environment":
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals["city"] = city
+    templates.globals |= {"city": city, "transferred_caution": transferred_caution}
     templates.filters |= {
         "figure": lambda value: figure(round(value) if abs(value) >= 1_000 else value),
         "percent": lambda share: f"{share:.0%}" if abs(share) >= 0.01 else f"{100 * share:.2g}%",

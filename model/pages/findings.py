@@ -16,6 +16,7 @@ from ..schemas.columns import as_rows
 from ..schemas.evaluation import TargetEvaluation
 from ..schemas.forecasts import Interval
 from ..schemas.prediction import Prediction, PredictRequest, Total
+from ..schemas.transfer import TransferredTarget
 from ..schemas.trends import Change, Span
 from ..storage.checkpoint import Checkpoint
 
@@ -71,7 +72,9 @@ class Expectation:
     total: Total | None
     surprises: list[Prediction]
     """Furthest from their expected value first."""
-    evaluation: TargetEvaluation
+    evaluation: TargetEvaluation | None
+    transferred: TransferredTarget | None
+    """It has one of these two."""
 
 
 def findings(
@@ -81,14 +84,16 @@ def findings(
         return _outlook(checkpoint, target, request.horizon, request.last_only)
     values = checkpoint.of_target(target).prediction.astype(np.float64)
     answer = predict(checkpoint, PredictRequest(target=target))
-    surprises = outliers(checkpoint, target).predictions
+    transferred = checkpoint.base.transferred.get(target) if checkpoint.base else None
+    surprises = [] if transferred else outliers(checkpoint, target).predictions
     return Expectation(
         target=target,
         values=values,
         top={row: answer.predictions[row] for row in _highest(values)},
         total=answer.total,
         surprises=sorted(surprises, key=lambda p: -abs((p.observed or 0) - p.prediction)),
-        evaluation=checkpoint.evaluation.targets[target],
+        evaluation=checkpoint.evaluation.targets.get(target),
+        transferred=transferred,
     )
 
 

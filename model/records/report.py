@@ -39,6 +39,8 @@ def records_report(
         "most, and the model is trained on those records. A region's own record never reaches its "
         "own prediction. The figures for regions hold the heads' kernels and scale as fitted."
     )
+    if checkpoint.base:
+        threat += " They also hold how far the heads follow the base."
     return RecordsReport(**dict(header(checkpoint, threat)), targets=found, parameters=request)
 
 

@@ -42,11 +42,16 @@ class CertifiedRegion(RegionRange):
 
 class Certified(Message):
     summary: str
-    clean_mae: float = Field(examples=[49.9])
-    attacked_mae: float = Field(examples=[53.8])
+    clean_mae: float | None = Field(examples=[49.9])
+    """Null, as are the next two, for a transferred target."""
+    attacked_mae: float | None = Field(examples=[53.8])
     """What PGD reaches on the served model. The worst harm is at least this."""
-    certified_mae: float = Field(examples=[70.7])
+    certified_mae: float | None = Field(examples=[70.7])
     """With every region at its worse limit at once. The worst harm is at most this."""
+    attacked_shift: float = Field(examples=[4.1])
+    """How far that attack moves a region's expected value, on average."""
+    certified_shift: float = Field(examples=[22.4])
+    """The proved limit on the same."""
     outside: int = Field(examples=[0])
     """The regions that PGD took past their limits. Only by the embedding can the served model
     leave them."""

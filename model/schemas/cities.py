@@ -22,6 +22,8 @@ class CitySummary(Message):
     """The city is generated and describes no real place."""
     regions: int = Field(examples=[180])
     targets: list[str] = Field(examples=[["crime", "checkin"]])
+    transferred: list[str] = Field(default_factory=list)
+    """Those of `targets` that come from a base, with no value recorded here."""
     has_polygons: bool
     has_districts: bool
     base_digest: str | None = Field(examples=["c27e90d4a1b3f658"])

@@ -12,7 +12,7 @@ class EffectsRequest(Request):
     target: Name
 
     def check(self, city: City) -> None:
-        city.target_column(self.target)
+        city.check_recorded(self.target, "effects to measure")
         city.check_inputs("associate a target with")
 
 

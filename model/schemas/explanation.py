@@ -35,6 +35,9 @@ class Contribution(TableContribution):
 class Explanation(Message):
     region_id: str = Field(examples=["12"])
     target: str = Field(examples=["crime"])
+    transferred: bool = False
+    """The target comes from a base, so this shows what other cities taught. No record here
+    supports it."""
     prediction: float = Field(examples=[204.0])
     """The expected value."""
     baseline: float = Field(examples=[185.6])

@@ -135,6 +135,8 @@ class Flag(Message):
 
 class Predictions(Message):
     target: str = Field(examples=["crime"])
+    transferred: bool = False
+    """The target comes from a base. No value of it is recorded here, so none checks these."""
     predictions: list[Prediction]
     total: Total | None = None
     """Null unless the target adds up across regions."""

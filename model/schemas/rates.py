@@ -16,7 +16,7 @@ class RatesRequest(Request):
     """Count only so many of the history's latest periods. By default, all of them."""
 
     def check(self, city: City) -> None:
-        city.target_column(self.target)
+        city.check_recorded(self.target, "rate")
         if not city.kind(self.target).adds_up:
             raise EupasError(
                 f"Target {self.target!r} is not known to add up across regions, so it has no "

@@ -37,6 +37,16 @@ class RecordsRequest(OnTargets):
     top: int = Field(10, ge=1, le=100)
     """How many of the highest predictions to test, and of the weightiest records to list."""
 
+    def names(self, city: City) -> list[str]:
+        """By default it passes over transferred targets, unless there is no other."""
+        recorded = [name for name in city.targets if name not in city.transferred]
+        return recorded if recorded and not self.targets else super().names(city)
+
+    def check(self, city: City) -> None:
+        super().check(city)
+        for name in self.names(city):
+            city.check_recorded(name, "records that could be wrong")
+
 
 class RegionRange(PushRange):
     region_id: str = Field(examples=["12"])

@@ -67,6 +67,8 @@ class RegionDetail(Region):
     """By table and category, under the names that a scenario uses."""
     borders: list[str] = Field(examples=[["12", "18"]])
     """The regions that touch this one."""
+    transferred: list[str] = Field(default_factory=list)
+    """The targets that come from a base, and so are null in every region's `observed`."""
 
 
 class Embedding(Message):

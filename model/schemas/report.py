@@ -10,7 +10,7 @@ from .evaluation import Scores
 from .robustness import PushRequest, ReportRequest, forecast_names
 from .trends import Span
 
-Metric = Literal["mae", "nmi", "nmi_to_clean"]
+Metric = Literal["mae", "nmi", "nmi_to_clean", "mean_shift"]
 Source = Literal["gradient", "random", "search", "poisson", "lost"]
 
 
@@ -30,7 +30,15 @@ class LandUseScores(Message):
     ari_to_clean: float
 
 
-Metrics = Scores | LandUseScores
+class Movement(Message):
+    """Of a transferred target, which has no recorded value to score against."""
+
+    mean_shift: float
+    """How far a region's expected value lies from its clean one, on average."""
+    largest_shift: float
+
+
+Metrics = Scores | LandUseScores | Movement
 
 
 class CurvePoint(Message):
@@ -178,6 +186,9 @@ class ReportHeader(Message):
     model: str = Field(examples=["eupas"])
     checkpoint: str = Field(examples=["5f0c1e9ab27d4c63"])
     """The checkpoint's digest."""
+    transferred: list[str] = Field(default_factory=list)
+    """The report's targets that come from a base. With no recorded value, they have no error, and
+    only their movement is measured."""
 
 
 class Report(ReportHeader):

@@ -5,9 +5,11 @@ from datetime import date
 import numpy as np
 from pydantic import BaseModel
 
+from eupas.model.analysis.scores import score
 from eupas.model.data.forecasts import CountForecast
 from eupas.model.errors import EupasError
 from eupas.model.schemas.backtest import ForecastScores
+from eupas.model.schemas.evaluation import Scores
 from eupas.model.storage.checkpoint import Checkpoint
 
 from .backtest import forecast_scores
@@ -31,14 +33,24 @@ class Outcome(BaseModel):
     scores: ForecastScores
 
 
+class Checked(BaseModel):
+    """One checkpoint's transferred figures, against the values that the other has recorded."""
+
+    transferred_by: str
+    regions: int
+    scores: Scores
+    coverage: float
+
+
 class TargetChange(BaseModel):
-    """A part is null unless both have a history, of the same regions and length of period."""
+    """The first three are null unless both have a history, of the same regions and period."""
 
     recorded: Totals | None = None
     """Over the periods that both hold. They differ if the records were revised, or misread."""
     forecast: Totals | None = None
     """For the first period that both forecast."""
     outcome: Outcome | None = None
+    transferred: Checked | None = None
 
 
 def compare(first: Checkpoint, second: Checkpoint) -> dict[str, TargetChange]:
@@ -57,7 +69,8 @@ def _change(first: Checkpoint, second: Checkpoint, target: str) -> TargetChange:
         or a.period != b.period
         or _covered(first, target) != _covered(second, target)
     ):
-        return TargetChange()
+        checked = _checked(first, second, target) or _checked(second, first, target)
+        return TargetChange(transferred=checked)
     change, known = TargetChange(), [~np.isnan(c.city.targets[target]) for c in (first, second)]
     start, ends = max(a.first, b.first), [h.first + len(h) for h in (a, b)]
     if (periods := min(ends) - start) > 0:
@@ -76,6 +89,22 @@ def _change(first: Checkpoint, second: Checkpoint, target: str) -> TargetChange:
         change.forecast = Totals(start=day, periods=1, first=x, second=y)
     change.outcome = _outcome(first, second, target) or _outcome(second, first, target)
     return change
+
+
+def _checked(guessed: Checkpoint, recorded: Checkpoint, target: str) -> Checked | None:
+    # Numbered ids recur from one city to the next, so the name must agree as well.
+    if target not in guessed.city.transferred or guessed.city.name != recorded.city.name:
+        return None
+    if not (ids := sorted(_covered(recorded, target) & {*guessed.city.ids})):
+        return None
+    y = recorded.city.targets[target][[recorded.city.row(i) for i in ids]]
+    rows, found = [guessed.city.row(i) for i in ids], guessed.of_target(target)
+    return Checked(
+        transferred_by=guessed.digest,
+        regions=len(ids),
+        scores=score(y, found.prediction[rows], found.median[rows]),
+        coverage=np.mean((found.lower[rows] <= y) & (y <= found.upper[rows])),
+    )
 
 
 def _covered(checkpoint: Checkpoint, target: str) -> set[str]:

@@ -2,7 +2,7 @@
 // of these, so that a change meanwhile cannot give it a mix of two targets.
 
 import { forecastSpan, windows } from "./calendar.js";
-import { attributes, canBeAttacked, city, hasInputs, own } from "./city.js";
+import { attributes, canBeAttacked, city, hasInputs, own, transferredTarget } from "./city.js";
 import { difference, number } from "./numbers.js";
 import { view } from "./view.js";
 import { dates } from "./words.js";
@@ -16,10 +16,10 @@ export const METHODS = new Map([
   ["records", "Wrong recorded values"],
 ]);
 
-/** The stress tests that this city allows. */
-export const methods = () =>
+/** The stress tests that this city allows, and this target. */
+export const methods = (target) =>
   [...METHODS.keys()].filter((method) => {
-    if (method === "records") return city.targets.length > 0;
+    if (method === "records") return Boolean(own(city.evaluation.targets, target));
     return method === "certify" ? city.targets.length > 0 && hasInputs() : canBeAttacked();
   });
 
@@ -29,19 +29,21 @@ export function chosen() {
   const target = among(city.targets, view.target);
   const history = own(city.histories, target);
   const evaluation = own(city.evaluation.targets, target);
+  const transferred = transferredTarget(target);
   const people = attributes().find((name) => /popul|resident/i.test(name));
   // Figures keep enough decimals to show the model's own error.
-  const spread = 10 * evaluation?.random_folds.model.mae;
+  const spread = 10 * (evaluation?.random_folds.model ?? transferred?.left_out)?.mae;
   return {
     target,
     history,
     evaluation,
+    transferred,
     ...(history && time(history)),
     per: among(attributes(), view.per, people),
     attribute: among(attributes(), view.attribute),
     edits: target ? edits() : [],
     k: Math.min(Number(view.k), city.regions) || null,
-    method: among(methods(), view.method),
+    method: among(methods(target), view.method),
     epsilon: Number(view.epsilon),
     wrong: Number(view.wrong),
     figure: (value) => number(value, spread),
@@ -68,7 +70,8 @@ function edits() {
 }
 
 /** The dates behind the target's recorded and expected values. */
-export function coverage({ history }) {
+export function coverage({ history, transferred }) {
+  if (transferred) return "as long a time as the other cities' records";
   if (!history) return "the whole time of the records, which carry no dates";
   const besides = `, with ${number(history.outside)} more dated outside that or not at all`;
   return dates(history.recorded) + (history.outside > 0 ? besides : "");

@@ -31,7 +31,11 @@ export const hasInputs = () => Object.keys(city.tables).length > 0;
 export const canBeAttacked = () =>
   hasInputs() || Object.values(city.evaluation.targets).some(({ backtest }) => backtest);
 
-export const canBeStressed = () => canBeAttacked() || city.targets.length > 0;
+export const canBeStressed = () =>
+  canBeAttacked() || city.targets.length > city.transferred.length;
+
+/** What the base says of a target that has no recorded value here. */
+export const transferredTarget = (target) => own(city.base?.transferred ?? {}, target);
 
 /** What the model reads, inside a sentence: "trips, places and location". */
 export const inputs = (...others) => listed([...Object.keys(city.tables).map(plain), ...others]);

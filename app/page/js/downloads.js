@@ -2,7 +2,7 @@
 
 import * as answers from "./answers.js";
 import { chosen } from "./choice.js";
-import { city, givenName } from "./city.js";
+import { city, givenName, transferredTarget } from "./city.js";
 import { h } from "./dom.js";
 import { constant } from "./layers/columns.js";
 import { notify } from "./notices.js";
@@ -39,6 +39,7 @@ const columnsOf = (layer) =>
     { key: "name", value: (id) => givenName(id) || city.names.get(id) },
     city.synthetic && constant("synthetic", true),
     layer.target && constant("target", layer.target),
+    transferredTarget(layer.target) && constant("transferred", true),
     ...layer.columns,
   ].filter(Boolean);
 

@@ -1,6 +1,6 @@
 // What the colours mean, and the downloads of what they show.
 
-import { city } from "./city.js";
+import { city, transferredTarget } from "./city.js";
 import { h, swatch } from "./dom.js";
 import { downloads } from "./downloads.js";
 import { MAX_OUTLINED } from "./map/marks.js";
@@ -8,7 +8,16 @@ import { MAX_OUTLINED } from "./map/marks.js";
 export function legend(layer, mapped) {
   const outlined = mapped && layer.outlined?.ids.length;
   return [
-    h("div", h("h3", layer.title), h("p.hint", city.synthetic && "Synthetic data. ", layer.hint)),
+    h(
+      "div",
+      h("h3", layer.title),
+      h(
+        "p.hint",
+        city.synthetic && "Synthetic data. ",
+        transferredTarget(layer.target) && h("b", "Transferred from other cities, unchecked here. "),
+        layer.hint,
+      ),
+    ),
     downloads(layer),
     h(
       "ul.key",

@@ -2,7 +2,7 @@
 
 import { forecastSpan, periodsInAYear, windows } from "./calendar.js";
 import { chosen } from "./choice.js";
-import { attributes, city } from "./city.js";
+import { attributes, city, transferredTarget } from "./city.js";
 import { $, h, options, put } from "./dom.js";
 import { layerKind, layerKinds, setLayer } from "./layers/layers.js";
 import { hasMap } from "./map/map.js";
@@ -73,11 +73,8 @@ function showMenus() {
       kinds.map(({ name, label }) => [name, label]),
     ),
   );
-  fill(
-    "target",
-    choice.target && options(city.targets.map((name) => [name, title(name)])),
-    choice.target,
-  );
+  const target = (name) => [name, title(name) + (transferredTarget(name) ? " (transferred)" : "")];
+  fill("target", choice.target && options(city.targets.map(target)), choice.target);
   fill("layer", layers, kind.name);
   for (const [key, menu] of Object.entries(OPTIONS)) {
     fill(key, ...(kind.options.includes(key) ? menu(choice, kind) : []));

@@ -1,7 +1,7 @@
 // The layers of land use, attributes and the stress test.
 
 import * as answers from "../answers.js";
-import { attributes, canBeStressed, own } from "../city.js";
+import { attributes, own } from "../city.js";
 import { number, percent } from "../numbers.js";
 import { PLUM, RUST, clusterColour, kinds, sequential } from "../scales.js";
 import { title } from "../words.js";
@@ -62,7 +62,7 @@ export const attribute = {
 
 export const vulnerability = {
   label: "Stress test",
-  suits: canBeStressed,
+  suits: (choice) => choice.method,
   async load(choice) {
     const report = await answers.report(choice);
     const { target } = report.tasks ? answers.taskOf(report, choice) : choice;

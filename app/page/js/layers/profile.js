@@ -10,6 +10,7 @@ import { plain, title } from "../words.js";
 import { constant, fieldsOf, valuesOf, yesOrNo } from "./columns.js";
 
 const suits = (choice) => choice.target;
+const isRecorded = (choice) => choice.evaluation;
 
 /** Of the city as it is. */
 async function standing(choice) {
@@ -25,7 +26,8 @@ async function standing(choice) {
   };
   // Expected and recorded values share one scale.
   const level = () => sequential([named.prediction, named.observed].flatMap(valuesOf), TEAL);
-  return { ...named, rows, level, columns: Object.values(named) };
+  const columns = Object.values(named).filter((c) => c !== named.observed || isRecorded(choice));
+  return { ...named, rows, level, columns };
 }
 
 /** Of the city under the scenario. Recorded values are of the city before, so they stay out. */
@@ -76,7 +78,7 @@ export const predicted = {
 
 export const observed = {
   label: "Recorded",
-  suits,
+  suits: isRecorded,
   async load(choice) {
     const { observed, columns, level } = await standing(choice);
     const hint = `Over ${coverage(choice)}. The colours are those of Expected.`;
@@ -93,7 +95,7 @@ export const observed = {
 export const residual = {
   label: "Surprises",
   question: "Which regions record far more or less than expected?",
-  suits,
+  suits: isRecorded,
   async load(choice) {
     const [{ rows, prediction, observed, columns }, surprises] = await Promise.all([
       standing(choice),

@@ -5,10 +5,12 @@ import { city, inputs } from "../city.js";
 import { facts, h, section, table } from "../dom.js";
 import { counted, number, percent } from "../numbers.js";
 import { dates, plain, title } from "../words.js";
+import { baseUse, testedElsewhere } from "./base.js";
 import { heading, more } from "./parts.js";
 
 const METHODS = [
   ["model", "This model"],
+  ["without_base", "Without the base"],
   ["ridge", "Plain regression"],
   ["neighbours_mean", "Neighbours' average"],
   ["mean", "City average"],
@@ -42,9 +44,10 @@ export function about(choice) {
     target &&
       section(
         `Expected ${plain(target)}, from the profile`,
-        accuracy(evaluation),
+        evaluation ? accuracy(evaluation) : testedElsewhere(choice),
         h("p.hint", `The figures cover ${coverage(choice)}.`),
       ),
+    city.base && section("Learnt from other cities", baseUse(city.base)),
     section(
       "Limits",
       h(
@@ -84,7 +87,7 @@ export function about(choice) {
 function comparison(scores) {
   return table(
     ["Method", "Average error", "R²"],
-    METHODS.map(([key, label]) => [
+    METHODS.filter(([key]) => scores[key]).map(([key, label]) => [
       label,
       number(scores[key].mae),
       scores[key].r2.toFixed(2).replace("-", "−"),

@@ -8,7 +8,7 @@ import { later } from "../loading.js";
 import { counted, events } from "../numbers.js";
 import { select } from "../view.js";
 import { title } from "../words.js";
-import { regionList, sum, withRange } from "./parts.js";
+import { regionList, sum, transferredNote, withRange } from "./parts.js";
 import { selectionControls } from "./selection.js";
 
 export function group(choice, selected) {
@@ -29,7 +29,8 @@ export function group(choice, selected) {
         ),
       choice.target &&
         section(
-          "The whole record, and what their profiles suggest",
+          `${choice.transferred ? "What" : "The whole record, and what"} their profiles suggest`,
+          transferredNote(choice),
           later(() => expected(choice, ids)),
         ),
       section(

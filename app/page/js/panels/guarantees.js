@@ -37,7 +37,9 @@ export function certify(choice, report) {
   return [
     section(
       `${title(choice.target)}: a proved limit`,
-      headline(number(found.certified_mae), "average error at most"),
+      choice.transferred
+        ? headline(number(found.certified_shift), "average shift at most")
+        : headline(number(found.certified_mae), "average error at most"),
       h("p", found.summary),
       found.outside > 0 &&
         h("p.caution", `The attack took ${counted(found.outside, "region")} past a limit.`),

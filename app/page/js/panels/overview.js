@@ -17,6 +17,7 @@ import {
   regionList,
   shift,
   sum,
+  transferredNote,
   withRange,
 } from "./parts.js";
 import { outcome } from "./scenario.js";
@@ -33,6 +34,7 @@ export const overview = (choice) => [
         ? " to see what lies behind its figure, and try a what-if."
         : " to see its figures.",
     ),
+    transferredNote(choice),
     later(() => total(choice)),
     h("p.hint.coverage", `These figures cover ${coverage(choice)}. They are not a forecast.`),
   ),
@@ -41,12 +43,14 @@ export const overview = (choice) => [
     "Highest expected",
     later(() => highest(choice)),
   ),
-  section(
-    "Surprises",
-    later(() => outliers(choice, FEW)),
-  ),
+  choice.evaluation &&
+    section(
+      "Surprises",
+      later(() => outliers(choice, FEW)),
+    ),
   later(() => extrapolations(choice)),
-  hasInputs() &&
+  choice.evaluation &&
+    hasInputs() &&
     section(
       "What goes with more or less of it",
       later(() => effects(choice)),

@@ -12,6 +12,14 @@ export const [FEW, RANKED] = [5, 10];
 export const EXTRAPOLATED =
   "This is an extrapolation: the model has learnt from no region like it.";
 
+export const transferredNote = ({ transferred }) =>
+  transferred &&
+  h(
+    "p.caution.transferred",
+    `Transferred from ${number(transferred.cities)} other cities. No value is recorded here, so ` +
+      "nothing checks these figures, and the whole city may lie above or below them.",
+  );
+
 /** Regions that open on a click. `detail` gives what follows each name. */
 export function regionList(rows, detail, count = FEW, open = select) {
   const item = (row) => {

@@ -9,7 +9,7 @@ import { number, signed } from "../numbers.js";
 import { capital, category, title } from "../words.js";
 import { profile } from "./clusters.js";
 import { regionForecast } from "./forecast.js";
-import { EXTRAPOLATED, FEW, bars, headline, more } from "./parts.js";
+import { EXTRAPOLATED, FEW, bars, headline, more, transferredNote } from "./parts.js";
 import { regionRate } from "./rates.js";
 import { scenarioEditor } from "./scenario.js";
 import { selectionControls } from "./selection.js";
@@ -30,7 +30,8 @@ export function region(choice, id, clustered, rated) {
     regionForecast(choice, id),
     choice.target &&
       section(
-        "The whole record, and what its profile suggests",
+        `${choice.transferred ? "What" : "The whole record, and what"} its profile suggests`,
+        transferredNote(choice),
         later(() => prediction(choice, id)),
       ),
     choice.target &&
@@ -81,13 +82,14 @@ async function prediction(choice, id) {
         h("b", figure(upper)),
         `, 9 times in 10. The median is ${figure(median)}`,
       ),
-      h(
-        "p",
-        h("i.swatch.recorded"),
-        observed == null
-          ? "No value is recorded here"
-          : ["Recorded ", h("b", figure(observed)), `, ${verdict} that range`],
-      ),
+      !choice.transferred &&
+        h(
+          "p",
+          h("i.swatch.recorded"),
+          observed == null
+            ? "No value is recorded here"
+            : ["Recorded ", h("b", figure(observed)), `, ${verdict} that range`],
+        ),
     ),
   );
 }

@@ -4,7 +4,7 @@ import * as answers from "../answers.js";
 import { cancel } from "../api.js";
 import { curve } from "../charts/curve.js";
 import { METHODS, methods } from "../choice.js";
-import { city, inputs } from "../city.js";
+import { inputs } from "../city.js";
 import { field, form, h, options, section, table } from "../dom.js";
 import { save } from "../downloads.js";
 import { later } from "../loading.js";
@@ -16,6 +16,7 @@ import { heading, more, moved, regionList } from "./parts.js";
 
 const METRICS = {
   mae: "Average error",
+  mean_shift: "Average shift",
   nmi: "Match with the districts",
   nmi_to_clean: "Match with the untouched clusters",
   deviance: "Forecast error",
@@ -32,11 +33,12 @@ const run = ({ method, size, wrong = "0" }) =>
   change({ method, epsilon: String(size / 100), wrong, layer: "vulnerability" });
 
 export function robustness(choice, asked) {
+  if (!choice.method) return h("p.hint", "A transferred target has no records here to alter.");
   const count = { name: "wrong", type: "number", required: true, min: 0, max: 1000 };
   const wrong = field("Regions wholly wrong", h("input", { ...count, value: choice.wrong }));
   const offer = (method) => (wrong.hidden = wrong.control.disabled = method !== "records");
   offer(choice.method);
-  const sources = methods().map((method) => [method, METHODS.get(method)]);
+  const sources = methods(choice.target).map((method) => [method, METHODS.get(method)]);
   const source = field(
     "Source of the bad data",
     h(
@@ -46,7 +48,7 @@ export function robustness(choice, asked) {
     ),
   );
   source.classList.add("wide");
-  const altered = city.targets.length ? inputs("records") : inputs();
+  const altered = choice.evaluation ? inputs("records") : inputs();
   return [
     heading(
       "Robustness",
