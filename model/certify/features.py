@@ -1,7 +1,7 @@
 """Each feature's range over a budget, from the measures themselves run on intervals."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch import Tensor
@@ -11,6 +11,8 @@ from ..data.counts import Counts
 from ..features.groups import Inputs, with_thinned_trips
 from ..interval import Interval
 from ..predictor import Predictor
+from ..transfer.network import Network
+from .network import NetworkInput
 
 
 def feature_ranges(predictor: Predictor, low: Counts, high: Counts) -> dict[str, Interval]:
@@ -19,8 +21,14 @@ def feature_ranges(predictor: Predictor, low: Counts, high: Counts) -> dict[str,
     counts, weights = replace(low, values=ranges), predictor.weights
     inputs = _RangeInputs(with_thinned_trips(counts, weights.thin), predictor.regions)
     found = {name: g.scaler(g.measure(inputs)) for name, g in weights.features.items()}
-    if weights.transfer:
-        found |= weights.transfer(_RangeInputs(counts, predictor.regions))
+    if transfer := weights.transfer:
+        plain: Any = transfer.network
+
+        def network(x: Any, volumes: Any) -> Any:
+            return plain(NetworkInput(Interval.of(x)), Interval.of(volumes))
+
+        on_ranges = replace(transfer, network=cast(Network, network))
+        found |= on_ranges(_RangeInputs(counts, predictor.regions))
     return {name: Interval.of(x) for name, x in found.items()}
 
 

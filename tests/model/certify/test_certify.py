@@ -11,6 +11,7 @@ from eupas.model.attacks.push import push
 from eupas.model.certify.bounds import Certifier
 from eupas.model.certify.features import feature_ranges
 from eupas.model.certify.heads import centre_moves
+from eupas.model.certify.network import NetworkInput
 from eupas.model.certify.report import certify
 from eupas.model.errors import EupasError
 from eupas.model.features.groups import EMBEDDING
@@ -22,6 +23,12 @@ from eupas.model.storage.checkpoint import load_checkpoint
 from tests.conftest import CPU
 
 BUDGETS = st.tuples(st.sampled_from([0.001, 0.02, 0.3, 2]), st.sampled_from([0, 1.5]))
+TARGETS = st.sampled_from(["crime", "checkin"])
+
+
+@pytest.fixture(scope="module", params=["checkpoint", "based"])
+def either(request):
+    return Predictor.restore(request.getfixturevalue(request.param), CPU)
 
 
 def opened(city, predictor, epsilon, slack):
@@ -35,7 +42,8 @@ def holds(bounds, values, margin=0):
 
 @settings(max_examples=8)
 @given(BUDGETS, st.integers(0, 100))
-def test_no_feature_can_be_driven_out_of_its_range(city, predictor, size, seed):
+def test_no_feature_can_be_driven_out_of_its_range(city, either, size, seed):
+    predictor = either
     scope, budget = opened(city, predictor, *size)
     ends = (scope.counts_at(budget.at(torch.full_like(budget.up, end))) for end in (-1, 1))
     ranges, generator = feature_ranges(predictor, *ends), torch.Generator().manual_seed(seed)
@@ -76,19 +84,39 @@ def test_no_kernels_part_can_be_driven_out_of_its_range(predictor, radius):
 
 
 @settings(max_examples=8)
-@given(BUDGETS, st.sampled_from([-1, 1]), st.integers(0, 59) | st.just(slice(None)))
-def test_no_attack_breaks_the_bound(city, predictor, size, side, rows):
+@given(BUDGETS, st.sampled_from([-1, 1]), st.integers(0, 59) | st.just(slice(None)), TARGETS)
+def test_no_attack_breaks_the_bound(city, either, size, side, rows, target):
+    predictor = either
     scope, budget = opened(city, predictor, *size)
-    bounds = Certifier(predictor, scope, budget)("crime")
+    bounds = Certifier(predictor, scope, budget)(target)
 
     def certified_model(point):
         features = predictor.features(scope.counts_at(point), predictor.regions)
         return predictor.answer(predictor.description | features)
 
-    attack = SignGradient(certified_model, budget, lambda a: side * a.of("crime").mean[rows])
+    attack = SignGradient(certified_model, budget, lambda a: side * a.of(target).mean[rows])
     for iterate in attack.iterates(attack.fgsm(), 4, 2):
-        found = iterate.answer.of("crime")
+        found = iterate.answer.of(target)
         assert holds(bounds.mean, found.mean) and holds(bounds.median, found.median)
+
+
+@pytest.mark.parametrize("radius", [1e-4, 0.1, 2])
+def test_a_layer_of_relus_stays_in_a_range_that_is_exact_while_none_switches(radius):
+    generator = torch.Generator().manual_seed(0)
+    x, inward, bias, outward = (
+        torch.randn(shape, generator=generator, dtype=torch.float64)
+        for shape in [(20, 3), (3, 8), (8,), (8, 2)]
+    )
+
+    def network(x):
+        return (x @ inward + bias).relu() @ outward
+
+    bounds = network(NetworkInput(Interval(x - radius, x + radius)))
+    grid = torch.cartesian_prod(*[torch.linspace(-1, 1, 9, dtype=torch.float64)] * 3)
+    reached = network(x + radius * grid[:, None])
+    assert holds(bounds, reached, margin=1e-12)
+    if radius < 0.01:
+        torch.testing.assert_close((bounds.low, bounds.high), (reached.amin(0), reached.amax(0)))
 
 
 def test_manhattans_bound_is_within_twice_the_attack_and_holds_the_served_model(manhattan_dir):

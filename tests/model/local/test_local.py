@@ -29,10 +29,9 @@ from tests.model.local.whole import WholeCity, scenario_changes
 REGIONS, NO_TRIPS = 1_500, 7
 
 
-def trained(city, **options):
-    checkpoint = train(
-        city, settings_for(epochs=15, exact_regions=128, dimensions=32, **options), CPU
-    )
+def trained(city, base=None, **options):
+    settings = settings_for(epochs=15, exact_regions=128, dimensions=32, **options)
+    checkpoint = train(city, settings, CPU, base=base)
     return checkpoint, Predictor.restore(checkpoint, CPU), WholeCity.restore(checkpoint, CPU)
 
 
@@ -141,6 +140,32 @@ def test_a_city_without_trips(large, kept, monkeypatch):
     request = ExplanationRequest(region_id=3, target="crime")
     part, whole = (explain(checkpoint, p, request).baseline for p in predictors)
     assert part == pytest.approx(whole, abs=0.001 * spread(checkpoint))
+
+
+def test_a_city_from_a_base(base, monkeypatch):
+    monkeypatch.setattr(change, "REACHED", 280)
+    monkeypatch.setattr(focus, "SAMPLE", 10**6)
+    city = generate_city(600)
+    city = replace(city, targets={"crime": city.targets["crime"]}, histories={}, districts=None)
+    checkpoint, *predictors = trained(city, base)
+    assert checkpoint.city.transferred == ("checkin",)
+    edits = [{"table": "trips", "add": 200}, {"table": "pois", "scale": 3}]
+    edits = [{"region_id": 90, **edit} for edit in edits]
+    for target in checkpoint.city.targets:
+        near = 0.005 * checkpoint.of_target(target).prediction.std()
+        part, whole = (scenario_changes(checkpoint, p, edits, target) for p in predictors)
+        assert abs(whole[90]) > 10 * near and abs(part - whole).max() < near
+        assert np.count_nonzero(part) < len(city) / 2
+        request = ExplanationRequest(region_id=90, target=target)
+        part, whole = (
+            {c.table: c.contribution for c in explain(checkpoint, p, request).tables}
+            for p in predictors
+        )
+        assert part == pytest.approx(whole, abs=near)
+    request = PushRequest(region_id=90, steps=1, restarts=0, targets=["checkin"])
+    part, whole = (dict(push(checkpoint, p, request).targets["checkin"]) for p in predictors)
+    assert whole["lowest"] < whole["prediction"] < whole["highest"]
+    assert part == pytest.approx(whole, abs=near)
 
 
 @pytest.mark.cuda

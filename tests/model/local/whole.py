@@ -11,6 +11,6 @@ class WholeCity(Predictor):
     works_in_parts = False
 
 
-def scenario_changes(checkpoint, predictor, edits):
-    answer = simulate(checkpoint, predictor, PredictRequest(target="crime", scenario=edits))
+def scenario_changes(checkpoint, predictor, edits, target="crime"):
+    answer = simulate(checkpoint, predictor, PredictRequest(target=target, scenario=edits))
     return np.array([row.change for row in answer.predictions])
