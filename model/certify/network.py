@@ -39,7 +39,7 @@ class Layer:
     def __matmul__(self, matrix: Tensor) -> Interval:
         middle, radius = (self.x.high + self.x.low) / 2, (self.x.high - self.x.low) / 2
         paths = self.weights.T[:, :, None] * matrix[:, None]
-        blocks = zip(self.slopes.split(_BLOCK), radius.split(_BLOCK), strict=True)
+        blocks = zip(torch.split(self.slopes, _BLOCK), torch.split(radius, _BLOCK), strict=True)
         reach = torch.cat(
             [(torch.tensordot(s, paths, 1).abs() * r[:, :, None]).sum(1) for s, r in blocks]
         )

@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from eupas.model.analysis.scores import score
+from eupas.model.data.city import City
 from eupas.model.data.forecasts import CountForecast
 from eupas.model.errors import EupasError
 from eupas.model.schemas.backtest import ForecastScores
@@ -92,19 +93,25 @@ def _change(first: Checkpoint, second: Checkpoint, target: str) -> TargetChange:
 
 
 def _checked(guessed: Checkpoint, recorded: Checkpoint, target: str) -> Checked | None:
-    # Numbered ids recur from one city to the next, so the name must agree as well.
-    if target not in guessed.city.transferred or guessed.city.name != recorded.city.name:
+    own, other = guessed.city, recorded.city
+    ids = sorted(_covered(recorded, target) & {*own.ids})
+    if target not in own.transferred or not ids or not _same_place(own, other, ids[0]):
         return None
-    if not (ids := sorted(_covered(recorded, target) & {*guessed.city.ids})):
-        return None
-    y = recorded.city.targets[target][[recorded.city.row(i) for i in ids]]
-    rows, found = [guessed.city.row(i) for i in ids], guessed.of_target(target)
+    y = other.targets[target][[other.row(i) for i in ids]]
+    rows, found = [own.row(i) for i in ids], guessed.of_target(target)
     return Checked(
         transferred_by=guessed.digest,
         regions=len(ids),
         scores=score(y, found.prediction[rows], found.median[rows]),
         coverage=np.mean((found.lower[rows] <= y) & (y <= found.upper[rows])),
     )
+
+
+def _same_place(first: City, second: City, region_id: str) -> bool:
+    """Numbered ids recur from one city to the next."""
+    if not (first.geography and second.geography):
+        return first.name == second.name
+    return first.geography.wkb[first.row(region_id)] == second.geography.wkb[second.row(region_id)]
 
 
 def _covered(checkpoint: Checkpoint, target: str) -> set[str]:

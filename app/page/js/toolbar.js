@@ -73,8 +73,12 @@ function showMenus() {
       kinds.map(({ name, label }) => [name, label]),
     ),
   );
-  const target = (name) => [name, title(name) + (transferredTarget(name) ? " (transferred)" : "")];
-  fill("target", choice.target && options(city.targets.map(target)), choice.target);
+  const labelled = (names) => names.map((name) => [name, title(name)]);
+  const targets = [
+    options(labelled(city.targets.filter((name) => !transferredTarget(name)))),
+    group("Transferred from other cities", labelled(city.transferred)),
+  ];
+  fill("target", choice.target && targets, choice.target);
   fill("layer", layers, kind.name);
   for (const [key, menu] of Object.entries(OPTIONS)) {
     fill(key, ...(kind.options.includes(key) ? menu(choice, kind) : []));

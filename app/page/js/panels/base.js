@@ -27,7 +27,9 @@ export function testedElsewhere(choice) {
 
 function matched({ input, categories, unmatched }) {
   const all = categories.length + unmatched;
-  const part = categories.length ? `${number(categories.length)} of ${number(all)}` : "its total";
+  const part = categories.length
+    ? `${number(categories.length)} of its ${number(all)} kinds`
+    : "its total";
   return plain(input) + (all ? ` (${part})` : "");
 }
 
