@@ -149,7 +149,7 @@ def test_the_model_card(page, server, checkpoint):
         expect(page.locator("#panel")).to_contain_text(text)
     scores = checkpoint.evaluation.targets["crime"].random_folds
     forecasts, profiles = page.locator("#panel table:visible tbody").all()
-    assert do.figures(profiles)[::2] == roughly([s.mae for _, s in scores])
+    assert do.figures(profiles)[::2] == roughly([s.mae for _, s in scores if s])
     tested = checkpoint.evaluation.targets["crime"].backtest
     methods = tested.model, tested.last_year_mean, tested.same_period_last_year
     expected = [x for s in methods for x in (s.mae, s.deviance, 100 * s.top[-1].hit_rate)]

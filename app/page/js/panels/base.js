@@ -19,7 +19,7 @@ export function testedElsewhere(choice) {
     ),
     h(
       "p.hint",
-      "Each of those cities was estimated in turn with all its records hidden. The likely ranges " +
+      "Each of those cities was estimated with all its records hidden. The likely ranges " +
         "come from that test. A city unlike them may do worse.",
     ),
   ];
