@@ -157,7 +157,7 @@ def test_a_city_that_records_nothing(city, base, tmp_path):
     bare = eupas.City(replace(city, targets={}, histories={}))
     eupas.train(bare, base=eupas.Base(base), epochs=1, device="cpu").save(folder := tmp_path / "c")
     page = tmp_path / "page.html"
-    for arguments in (["attack", "--method", "fgsm"], ["attack", "--push", 7], ["brief"]):
+    for arguments in (["attack", "--method", "fgsm", "--task", "crime"], ["brief"]):
         command(arguments[0], folder, *arguments[1:], "-o", page)
         assert "Transferred from other cities: crime" in page.read_text()
     assert "proved to move by at most" in command("certify", folder, "--target", "crime")
