@@ -1,4 +1,4 @@
-"""Whether a base helps where it was not tuned: short histories, and one benchmark from the other."""
+"""Whether a base helps a short history, one benchmark from the other, and under attack."""
 
 from dataclasses import replace
 from pathlib import Path

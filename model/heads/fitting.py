@@ -167,7 +167,7 @@ class _Fitter:
         units = guess.variation / torch.stack([warp.variation for warp in warps])
         units = units.where(units > 0, 1)
         own = units[:, None] * guesses[rows, guess.column]
-        weights, trust = weigh_guess(gram, t, train, own, self.alone, self.guided)
+        weights, trust = weigh_guess(gram, t, train, own, (self.alone, self.guided), guess.tested)
         chosen = torch.eye(guesses.shape[1]).to(guesses)[guess.column]
         return weights, [{BASE_TARGETS: x * chosen} for x in trust.slope * units], trust.t
 

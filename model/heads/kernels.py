@@ -85,8 +85,8 @@ def kernels_for(head: str, features: Mapping[str, Tensor]) -> dict[Kernel, float
         Kernel("rough", ("place",), 0.3): 3.5,
     }
     on_base = {
-        Kernel("linear", (BASE_TARGETS,)): 1.0,
-        Kernel("smooth", (BASE_EMBEDDING,), 1.5): 2.0,
+        Kernel("linear", (BASE_TARGETS,)): 0.1,
+        Kernel("smooth", (BASE_EMBEDDING,), 1.5): 0.2,
     }
     chosen = {
         "full": on_counts | on_embedding,

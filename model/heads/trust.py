@@ -11,6 +11,8 @@ from .marginal_likelihood import Belief, maximise_marginal_likelihood
 
 _SLOPE, _SLOPE_SPREAD = 0.95, 0.1
 """Of a target on the guess of a base that fits it. An unrelated base's is about zero."""
+_UNTESTED = -3.0
+"""The log odds that a guess from a single city fits another. A tested one's are even."""
 _STRAY = 3.0
 """Times the median error, past which a value is pulled in. Two normal standard deviations."""
 _ROUNDS = 4
@@ -30,17 +32,22 @@ class Trust:
 
 
 def weigh_guess(
-    gram: Tensor, t: Tensor, train: Tensor, guess: Tensor, alone: Belief, guided: Belief
+    gram: Tensor,
+    t: Tensor,
+    train: Tensor,
+    guess: Tensor,
+    beliefs: tuple[Belief, Belief],
+    tested: bool,
 ) -> tuple[Tensor, Trust]:
     """As `maximise_marginal_likelihood`, on what the guess [H, n] leaves, and each fold's trust.
 
-    The weights are believed to be as `guided` if the base fits, and else as `alone`.
+    The `beliefs` about the weights are for a base that does not fit, and for one that does.
     """
-    covariances = _covariance(gram, alone), _covariance(gram, guided)
-    smooth = _covariance(gram, guided, _SMOOTHING)
+    (alone, guided), odds = beliefs, 0.0 if tested else _UNTESTED
+    covariances = [*(_covariance(gram, b) for b in beliefs), _covariance(gram, guided, _SMOOTHING)]
     trust = combined(
         torch.stack,
-        [_judge(*covariances, smooth, *fold) for fold in zip(t, guess, train, strict=True)],
+        [_judge(covariances, *fold, odds) for fold in zip(t, guess, train, strict=True)],
     )
     sizes, left = train.sum(1, keepdim=True), (trust.t - trust.slope[:, None] * guess) * train
     left = (left - left.sum(1, keepdim=True) / sizes) * train
@@ -52,20 +59,20 @@ def weigh_guess(
 
 def _covariance(gram: Tensor, belief: Belief, smoothing: float = 1) -> Tensor:
     weights = belief.weights(gram)
-    covariance = torch.tensordot(weights[:-1], gram, 1) + 1
+    covariance: Tensor = torch.tensordot(weights[:-1], gram, 1) + 1
     covariance.diagonal().add_(weights[-1] * smoothing)
     return covariance
 
 
 def _judge(
-    alone: Tensor, guided: Tensor, smooth: Tensor, t: Tensor, guess: Tensor, train: Tensor
+    covariances: list[Tensor], t: Tensor, guess: Tensor, train: Tensor, odds: float
 ) -> Trust:
-    """The chance is the Bayes factor of the two covariances, from even odds."""
-    alone, guided, smooth = (cholesky(x[train][:, train]) for x in (alone, guided, smooth))
+    """The log `odds` that the base fits are updated by the Bayes factor."""
+    alone, guided, smooth = (cholesky(x[train][:, train]) for x in covariances)
     y, guess = t[train], guess[train] - guess[train].mean()
     tamed = _without_strays(smooth, guess, y)
     left = tamed - _slope(guided, guess, tamed, 1.0) * guess
-    chance = (_evidence(guided, left) - _evidence(alone, tamed)).sigmoid()
+    chance = (odds + _evidence(guided, left) - _evidence(alone, tamed)).sigmoid()
     y = y.lerp(tamed, chance)
     return Trust(chance, _slope(guided, guess, y, chance), t.masked_scatter(train, y))
 
@@ -79,7 +86,7 @@ def _whitened(root: Tensor, x: Tensor) -> Tensor:
 def _evidence(root: Tensor, x: Tensor) -> Tensor:
     """The log likelihood at the best scale, up to a constant."""
     size = _whitened(root, x).square().sum() + 1e-12
-    return -size.log().mul(len(x) / 2) - root.diagonal().log().sum()
+    return -len(x) * size.log() / 2 - root.diagonal().log().sum()
 
 
 def _slope(root: Tensor, guess: Tensor, t: Tensor, chance: Tensor | float) -> Tensor:

@@ -61,6 +61,8 @@ class Guess:
     column: int
     variation: Tensor
     """Of the scale that it is on, as `Warp.variation`."""
+    tested: bool
+    """On cities that were left out."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -44,24 +44,29 @@ class Columns:
 
     ours: Tensor
     theirs: Tensor
-    width: int
+    widths: tuple[int, int]
 
     @classmethod
     def matched(cls, ours: Sequence[str], theirs: Sequence[str]) -> "Columns":
         places = {name: column for column, name in enumerate(theirs)}
         pairs = [(column, places[name]) for column, name in enumerate(ours) if name in places]
         left, right = torch.tensor(pairs, dtype=torch.long).view(-1, 2).T
-        return cls(left, right, len(theirs))
+        return cls(left, right, (len(ours), len(theirs)))
+
+    @property
+    def absent(self) -> Tensor:
+        """One for each of the base's columns that the city lacks, and zero for the others."""
+        return self.widened(torch.zeros(self.widths[0]), 1)
 
     def widened(self, x: Tensor, absent: float = 0.0) -> Tensor:
         """From the city's columns to the base's."""
-        wide = x.new_full((*x.shape[:-1], self.width), absent)
+        wide = x.new_full((*x.shape[:-1], self.widths[1]), absent)
         wide[..., self.theirs] = x[..., self.ours]
         return wide
 
-    def narrowed(self, x: Tensor, width: int) -> Tensor:
+    def narrowed(self, x: Tensor) -> Tensor:
         """From a row for each of the base's columns to one for each of the city's, or zeros."""
-        return x.new_zeros(width, *x.shape[1:]).index_put((self.ours,), x[self.theirs])
+        return x.new_zeros(self.widths[0], *x.shape[1:]).index_put((self.ours,), x[self.theirs])
 
 
 @dataclass(frozen=True, eq=False)

@@ -64,17 +64,11 @@ def match(base: Base, city: City, counts: Counts, regions: RegionState) -> Match
     held = {names.key(n): n for other in base.card.cities for n in other.inputs}
     ours = {names.key(name) for name in inputs_of(city)}
     lacking = [name for key, name in held.items() if key not in ours]
-    if not (city.has_trips or city.tables or city.geography or _attributes_match(city, pretrained)):
+    if not (fitted := standardise(city, counts, regions, frozenset(pretrained.features))):
         raise _too_little(city, 0, [], lacking)
-    fitted = standardise(city, counts, regions, frozenset(pretrained.features))
     features = Columns.matched(fitted.features, pretrained.features)
     volumes = Columns.matched(fitted.volumes, pretrained.volumes)
-    absent = torch.cat(
-        [
-            c.widened(torch.zeros(len(own)), 1)
-            for c, own in ((features, fitted.features), (volumes, fitted.volumes))
-        ]
-    )
+    absent = torch.cat([features.absent, volumes.absent])
     lost, whole = pretrained.variances(absent), pretrained.variances(torch.ones_like(absent)) + 1e-9
     t = len(base.card.targets)
     share = max(0.0, 1 - float(lost[t:].sum() / whole[t:].sum()))
@@ -97,11 +91,6 @@ def match(base: Base, city: City, counts: Counts, regions: RegionState) -> Match
     )
 
 
-def _attributes_match(city: City, pretrained: Pretrained) -> bool:
-    keys = filter(None, names.keys(list(city.attributes)))
-    return any(names.of_column(ATTRIBUTES, key) in pretrained.features for key in keys)
-
-
 def _transfer(
     city: City,
     base: Base,
@@ -113,15 +102,17 @@ def _transfer(
     network, own, (features, volumes) = pretrained.network, fitted.standardiser, columns
     network = replace(
         network,
-        to_hidden=features.narrowed(network.to_hidden, len(fitted.features)),
-        slopes=volumes.narrowed(network.slopes, len(fitted.volumes)),
+        to_hidden=features.narrowed(network.to_hidden),
+        slopes=volumes.narrowed(network.slopes),
     )
     network = mapped(lambda x: x.to(counts.pairs.device), network)
-    scale = volumes.narrowed(1 / pretrained.volume_spread, len(fitted.volumes))
+    scale = volumes.narrowed(1 / pretrained.volume_spread)
     own = replace(own, volumes=replace(own.volumes, scale=scale.to(network.bias)))
     guesses = network(*own(Inputs(counts, fitted.regions)))[0]
     known = {
-        names.key(name): Guess(column, pretrained.variations[column].to(guesses.device))
+        names.key(name): Guess(
+            column, pretrained.variations[column].to(guesses.device), name in pretrained.tested
+        )
         for column, name in enumerate(base.card.targets)
     }
     shared = {name: known[names.key(name)] for name in city.targets if names.key(name) in known}
@@ -148,10 +139,14 @@ def _input_matches(city: City, fitted: Standardised, pretrained: Pretrained) -> 
 def _too_little(
     city: City, share: float, inputs: list[InputMatch], lacking: list[str]
 ) -> EupasError:
-    matched = words.listed([each.input for each in inputs if each.matched] or ["nothing"])
+    matched = words.listed([each.input for each in inputs if each.matched])
+    found = (
+        f" Only its {matched} matched" if matched else " None of its counts or attributes matched"
+    )
+    found += f", which is {share:.0%} of what the base relies on." if matched and share else "."
     more = f" The base also has {words.listed(lacking)}." if lacking else ""
     return EupasError(
-        f"Too little of {city.name} matches the base to carry anything over. Matched: {matched}, "
-        f"which is {share:.0%} of what the base relies on.{more} Tables, categories and attributes "
-        "match by name, and numbered ones never do. Add or rename inputs, or train without a base."
+        f"Too little of {city.name} matches the base to carry anything over.{found}{more} Tables, "
+        "categories and attributes match by name, and numbered ones never do. Add or rename "
+        "inputs, or train without a base."
     )

@@ -42,14 +42,14 @@ class Sample:
 
 
 def sample_of(city: City, seed: int) -> Sample:
-    if not city.profiles:
-        raise EupasError(
-            f"{city.name} has no trips, tables or attributes, so it has nothing to teach another "
-            "city. Add some to its city.toml, or leave it out."
-        )
     settings = Settings(seed=seed)
     inputs = fit_inputs(city, settings, torch.device("cpu"))
     fitted = standardise(city, inputs.counts, inputs.regions)
+    if not fitted:
+        raise EupasError(
+            f"{city.name} has no trips, tables or named attributes, so it has nothing to teach "
+            "another city. Add some to its city.toml, or leave it out."
+        )
     x, v = fitted.standardiser(Inputs(inputs.counts, fitted.regions))
     relations = inputs.graphs().relations
     batch = next(batches(city, inputs, relations, settings))

@@ -40,9 +40,14 @@ class Standardised:
 
 def standardise(
     city: City, counts: Counts, regions: RegionState, wanted: Container[str] | None = None
-) -> Standardised:
-    """Of the categories and attributes, it takes those that a base wants, or else the commonest."""
+) -> Standardised | None:
+    """Of the categories and attributes, it takes those that a base wants, or else the commonest.
+
+    None if that leaves nothing but the regions' areas.
+    """
     recipe = _recipe(city, counts, wanted)
+    if not (city.has_trips or recipe.totals or recipe.attributes):
+        return None
     if city.has_trips:
         regions = _with_surroundings(city, recipe, counts, regions)
     inputs = Inputs(counts, regions)

@@ -100,7 +100,7 @@ def _variances(tested: Tested, volumes: Tensor, lost: Tensor) -> tuple[Tensor, T
 def _head(predictor: Predictor, match: Match, column: int, tested: Tested, level: Tensor) -> Head:
     """One whose mean is its prior. The level goes into the scale, so that zero is typical."""
     heads, warp, scaler = predictor.weights.heads, tested.warp, match.transfer.standardiser.volumes
-    ranges = match.volumes.narrowed(match.pretrained.volume_ranges.T, len(scaler.mean)).T
+    ranges = match.volumes.narrowed(match.pretrained.volume_ranges.T).T
     head = Head(
         weights=dict.fromkeys(heads.kernels, level.new_zeros(())),
         alpha=level.new_zeros(len(next(iter(heads.support.values())))),
