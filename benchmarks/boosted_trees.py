@@ -44,12 +44,15 @@ def transferred(others: Sequence[City], city: City, target: str) -> Floats:
 
 
 def corrected(city: City, guess: Floats, y: Floats) -> Floats:
-    """A line through the known values, and a Gaussian process over the map on what it misses."""
+    """A shift to the known values, and a Gaussian process over the map on what that misses.
+
+    The median shift did better than a ratio, or a plain or robust line.
+    """
     assert city.geography
     known, root, centres = ~np.isnan(y), np.sqrt(guess), city.geography.centres
-    line = np.polyval(np.polyfit(root[known], np.sqrt(y[known]), 1), root)
+    shifted = root + np.nanmedian(np.sqrt(y) - root)
     kernel = 0.5 * Matern(3, (1, 30), nu=0.5) + WhiteKernel(0.5, (0.1, 2))
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         process = GaussianProcessRegressor(kernel, normalize_y=True)
-        process.fit(centres[known], (np.sqrt(y) - line)[known])
-    return (line + process.predict(centres)).clip(0) ** 2
+        process.fit(centres[known], (np.sqrt(y) - shifted)[known])
+    return (shifted + process.predict(centres)).clip(0) ** 2

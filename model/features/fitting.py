@@ -87,6 +87,17 @@ class FittedInputs:
 
 
 def fit_inputs(city: City, settings: Settings, device: torch.device) -> FittedInputs:
+    inputs = fit_features(city, settings, device)
+    if len(city) <= settings.exact_regions:
+        return inputs
+    size = min(_CANDIDATES * (inputs.relations.neighbours + 1), len(city) - 1)
+    profiles = inputs.relations.profiles(inputs.counts, inputs.regions)
+    candidates = {name: nearest_rows(x, size)[1].int() for name, x in profiles.items()}
+    return replace(inputs, regions=replace(inputs.regions, candidates=candidates))
+
+
+def fit_features(city: City, settings: Settings, device: torch.device) -> FittedInputs:
+    """All but a large city's search for neighbours, which only its graphs need."""
     counts, geography = Counts.of(city, device), city.geography
     thin = thin_trips(city) if city.has_trips and settings.resist_phantoms else 0.0
     flows = _flows(city, thin) if city.has_trips else {}
@@ -103,11 +114,6 @@ def fit_inputs(city: City, settings: Settings, device: torch.device) -> FittedIn
         targets={},
     )
     relations = _relations(city, counts, settings, sampled)
-    if sampled:
-        size = min(_CANDIDATES * (relations.neighbours + 1), len(city) - 1)
-        profiles = relations.profiles(counts, regions)
-        candidates = {name: nearest_rows(x, size)[1].int() for name, x in profiles.items()}
-        regions = replace(regions, candidates=candidates)
     inputs = Inputs.of(counts, regions, thin)
     encoded = _encoded_measures(city, inputs, flows, tables)
     groups = {

@@ -1,7 +1,5 @@
 """From a trained ensemble to what a base stores, with its test on the cities that were left out."""
 
-from dataclasses import dataclass
-
 import torch
 from torch import Tensor
 
@@ -20,63 +18,70 @@ _EVENED = 0.5
 
 
 def finish(corpus: Corpus, ensemble: Ensemble) -> tuple[Pretrained, dict[str, BaseTarget]]:
-    has = torch.tensor([[c in own for own in corpus.values] for c in range(len(corpus))]).float()
-    lessons = taught(corpus.places)
-    able = (lessons.float() @ has > 0).float()[:, None]
-    inputs, units, active = _Moments(), _Moments(), _Moments()
-    guesses: list[dict[int, _Guesses]] = [{} for _ in corpus.kinds]
-    means, ranges = [], []
-    for c in range(len(corpus)):
-        city = corpus[c]
-        x, v, y = city.rows()
-        v, hidden = v / corpus.volume_spread, ensemble.units(x)
-        inputs.add(torch.cat([x, v], 1))
-        units.add(hidden)
-        active.add((hidden > 0).float())
-        means.append(city.volumes.widened(city.sample.volume_means, torch.nan))
-        ranges.append(city.volumes.widened(city.sample.volume_ranges, torch.nan))
-        strangers = able * ~lessons[:, c, None, None]
-        guess = (ensemble(x, v) * strangers).sum(0) / strangers.sum(0)
-        for column in (has[c].bool() & (strangers.sum((0, 1)) > 0)).nonzero()[:, 0].tolist():
-            rows = (~y[:, column].isnan()).nonzero()[:KEPT_VALUES, 0]
-            centred = guess[rows, column] - guess[:, column].mean()
-            guesses[column][c] = _Guesses(centred.double(), v[rows].double())
-
-    network = _merged(ensemble, able / able.sum(0), units)
-    through = (network.to_hidden * active.mean) @ torch.cat(
-        [network.to_targets, network.to_embedding], 1
-    )
+    survey = _Survey(corpus, ensemble)
+    for city in range(len(corpus)):
+        survey.add(city)
+    network = _merged(ensemble, survey.able / survey.able.sum(0), survey.units)
+    outputs = torch.cat([network.to_targets, network.to_embedding], 1)
+    through_units = (network.to_hidden * survey.active.mean) @ outputs
     direct = torch.nn.functional.pad(network.slopes, (0, DIMENSIONS))
-    ends = torch.stack(ranges)
-    low, high = ends[:, 0].nan_to_num(torch.inf), ends[:, 1].nan_to_num(-torch.inf)
     tested, cards = {}, {}
     for column, (name, kind) in enumerate(corpus.kinds.items()):
-        scores = None
-        if len(torch.unique(corpus.places[list(guesses[column])])) > 1:
-            volumes = torch.stack(means) / corpus.volume_spread
-            tested[name], scores = _test(corpus, column, guesses[column], volumes.double())
-        cities = len(corpus.values[column])
-        cards[name] = BaseTarget(cities=cities, adds_up=kind.adds_up, left_out=scores)
+        scores, cities = None, (~survey.departures[:, column, 0].isnan()).nonzero()[:, 0]
+        if len(torch.unique(corpus.places[cities])) > 1:
+            tested[name], scores = _test(survey, column, cities)
+        recorded = len(corpus.values[column])
+        cards[name] = BaseTarget(cities=recorded, adds_up=kind.adds_up, left_out=scores)
+    low, high = survey.ranges.unbind(1)
     pretrained = Pretrained(
         corpus.features,
         corpus.volumes,
         network,
         corpus.volume_spread,
-        torch.stack([low.amin(0), high.amax(0)]),
-        inputs.covariance,
-        torch.cat([through, direct]),
+        torch.stack([low.nan_to_num(torch.inf).amin(0), high.nan_to_num(-torch.inf).amax(0)]),
+        survey.inputs.covariance,
+        torch.cat([through_units, direct]),
         torch.tensor([warp.variation for warp in corpus.warps]),
         tested,
     )
     return pretrained, cards
 
 
-@dataclass(frozen=True, eq=False)
-class _Guesses:
-    """At a city's kept values of one target, by the members that never saw that city's."""
+class _Survey:
+    """One pass of the ensemble over the cities.
 
-    departures: Tensor
-    volumes: Tensor
+    What it keeps of each is allocated beforehand, or the heap would fragment and grow with them.
+    """
+
+    def __init__(self, corpus: Corpus, ensemble: Ensemble) -> None:
+        self.corpus, self._ensemble, self._taught = corpus, ensemble, taught(corpus.places)
+        c, v, t = len(corpus), len(corpus.volumes), len(corpus.kinds)
+        has = torch.tensor([[city in own for own in corpus.values] for city in range(c)])
+        self.able = (self._taught.float() @ has.float() > 0).float()[:, None]
+        """[MEMBERS, 1, T], one where a member has learnt a target from some city."""
+        self.inputs, self.units, self.active = _Moments(), _Moments(), _Moments()
+        self.within = [_Moments() for _ in range(t)]
+        """Of the volumes and each target, about a city's own means."""
+        self.means, self.ranges = torch.empty(c, v), torch.empty(c, 2, v)
+        self.departures = torch.full((c, t, KEPT_VALUES), torch.nan)
+        """Guessed at each city's kept values, by the members that never saw that city's."""
+
+    def add(self, c: int) -> None:
+        corpus, city = self.corpus, self.corpus[c]
+        x, v, y = city.rows()
+        v, units = v / corpus.volume_spread, self._ensemble.units(x)
+        self.inputs.add(torch.cat([x, v], 1))
+        self.units.add(units)
+        self.active.add((units > 0).float())
+        self.means[c] = city.volumes.widened(city.sample.volume_means, torch.nan)
+        self.ranges[c] = city.volumes.widened(city.sample.volume_ranges, torch.nan)
+        strangers = self.able * ~self._taught[:, c, None, None]
+        guess = (self._ensemble(x, v) * strangers).sum(0) / strangers.sum(0)
+        for column in (~y.isnan()).any(0).nonzero()[:, 0].tolist():
+            rows = (~y[:, column].isnan()).nonzero()[:KEPT_VALUES, 0]
+            self.departures[c, column, : len(rows)] = guess[rows, column] - guess[:, column].mean()
+            both = torch.column_stack([v[rows], corpus.warps[column].forward(y[rows, column])])
+            self.within[column].add(both - both.mean(0))
 
 
 class _Moments:
@@ -115,22 +120,16 @@ def _merged(ensemble: Ensemble, shares: Tensor, units: _Moments) -> Network:
     )
 
 
-def _test(
-    corpus: Corpus, column: int, guesses: dict[int, _Guesses], volumes: Tensor
-) -> tuple[Tested, LeftOut]:
-    warp, cities = corpus.warps[column], list(guesses)
-    values, places = [corpus.values[column][c] for c in cities], corpus.places[cities]
-    moments, medians = _Moments(), []
-    for own, y in zip(guesses.values(), values, strict=True):
-        both = torch.column_stack([own.volumes, warp.forward(y)])
-        moments.add(both - both.mean(0))
-        medians.append((warp.forward(y) - own.departures).median())
-    within = moments.covariance
-    levels = Levels(
-        within[:-1, :-1], within[:-1, -1], volumes[cities], torch.stack(medians), places
-    )
+def _test(survey: _Survey, column: int, cities: Tensor) -> tuple[Tested, LeftOut]:
+    corpus, within = survey.corpus, survey.within[column].covariance
+    warp, places = corpus.warps[column], corpus.places[cities]
+    values = [corpus.values[column][city] for city in cities.tolist()]
+    guesses = [g[: len(y)] for g, y in zip(survey.departures[cities, column], values, strict=True)]
+    medians = [(warp.forward(y) - g).median() for y, g in zip(values, guesses, strict=True)]
+    volumes = (survey.means[cities] / corpus.volume_spread).double()
+    levels = Levels(within[:-1, :-1], within[:-1, -1], volumes, torch.stack(medians), places)
     left_out = levels.left_out(torch.ones(volumes.shape[1], dtype=torch.bool))
-    centre = torch.cat([g.departures + x for g, x in zip(guesses.values(), left_out, strict=True)])
+    centre = torch.cat([g.double() + level for g, level in zip(guesses, left_out, strict=True)])
     y = torch.cat(values)
     calibration, variance = calibrate(y, centre, torch.ones_like(y), warp)
     of_values = places.repeat_interleave(torch.tensor([len(own) for own in values]))

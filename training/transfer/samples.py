@@ -8,7 +8,7 @@ from torch import Tensor
 
 from eupas.model.data.city import City
 from eupas.model.errors import EupasError
-from eupas.model.features.fitting import fit_inputs
+from eupas.model.features.fitting import fit_features
 from eupas.model.features.groups import Inputs
 from eupas.model.settings import Settings
 
@@ -43,7 +43,7 @@ class Sample:
 
 def sample_of(city: City, seed: int) -> Sample:
     settings = Settings(seed=seed)
-    inputs = fit_inputs(city, settings, torch.device("cpu"))
+    inputs = fit_features(city, settings, torch.device("cpu"))
     fitted = standardise(city, inputs.counts, inputs.regions)
     if not fitted:
         raise EupasError(
@@ -51,7 +51,7 @@ def sample_of(city: City, seed: int) -> Sample:
             "another city. Add some to its city.toml, or leave it out."
         )
     x, v = fitted.standardiser(Inputs(inputs.counts, fitted.regions))
-    relations = inputs.graphs().relations
+    relations = inputs.relations.names
     batch = next(batches(city, inputs, relations, settings))
     order = np.random.default_rng(seed).permutation(len(city))
     unknown = np.isnan(city.observed[order]).all(1)

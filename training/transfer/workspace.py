@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -28,8 +29,10 @@ class Workspace:
         return torch.load(self._path(name), "cpu", weights_only=True, mmap=os.name != "nt")
 
     def write(self, name: str, value: object) -> None:
-        with atomic.replacing(self._path(name)) as staged, staged.open("wb") as file:
-            torch.save(value, file)
+        # Through memory, since torch reports a full disk as an error of its own.
+        torch.save(value, buffer := BytesIO())
+        with atomic.replacing(self._path(name)) as staged:
+            staged.write_bytes(buffer.getbuffer())
 
     def ensure(self, name: str, make: Callable[[], object]) -> None:
         if name not in self:
