@@ -83,9 +83,8 @@ class SharedInputs:
         concentration = inputs.trip_means([counts.trips.log1p()] * 2)
         found[_each("entropy of", _WAYS)] = inputs.ends.log1p() - concentration
         for end, x in enumerate(inputs.trip_products(counts.trips, regions.surroundings[ENDS])):
-            found[_each(f"far end of {_WAYS[end]}:", _OF_ENDS)] = x / (
-                inputs.ends[:, end, None] + 1
-            )
+            names = _each(f"far end of {_WAYS[end]}:", _OF_ENDS)
+            found[names] = x / (inputs.ends[:, end, None] + 1)
         if regions.centres is not None:
             found[_each("length of", _WAYS)] = inputs.trip_means([inputs.lengths.log()] * 2)
             found[_each("access:", _OF_ACCESS)] = regions.surroundings[ACCESS][0]

@@ -39,6 +39,8 @@ def with_transferred(city: City, predictor: Predictor, match: Match) -> Transfer
     means = match.volumes.widened(match.transfer.standardiser.volumes.mean.cpu(), torch.nan)
     volumes = (means / pretrained.volume_spread).double()
     heads, regions = dict(predictor.weights.heads.targets), dict(predictor.regions.targets)
+    # What shows in one target is a sign that the counts mean something else, for all of them.
+    far = any(tested.levels.beyond(volumes) > _FAR for tested in pretrained.tested.values())
     kinds, directions, served, withheld = {}, {}, {}, {}
     for column, (name, card) in enumerate(base.card.targets.items()):
         if any(guess.column == column for guess in match.transfer.guesses.values()):
@@ -48,7 +50,7 @@ def with_transferred(city: City, predictor: Predictor, match: Match) -> Transfer
             withheld[name] = "Too few of the base's cities have it to tell how far off it would be."
         elif share < ENOUGH:
             withheld[name] = f"This city has only {share:.0%} of the inputs that it rests on."
-        elif tested.levels.beyond(volumes) > _FAR:
+        elif far:
             withheld[name] = (
                 "This city's counts are far from those of every city in the base. Its regions may "
                 "be of another size, or its counts of another period or kind."

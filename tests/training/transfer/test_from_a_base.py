@@ -145,3 +145,4 @@ def test_real_counties():
     assert (error(guided, city) / error(alone, city)).mean() < 0.9
     plain = np.nanmean(abs(city.observed - np.nanmedian(city.observed, 0)), 0)
     assert (error(none, city) < 0.85 * plain).all()
+    assert not quick(unlabelled(city, trips=4 * city.trips), base).city.targets
