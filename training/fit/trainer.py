@@ -1,12 +1,10 @@
 """From a city to a checkpoint."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 import torch
-from torch import Tensor
 
-from eupas.model.arrays import Array, Ints
+from eupas.model.arrays import Ints
 from eupas.model.data.city import City
 from eupas.model.features.fitting import fit_inputs
 from eupas.model.heads.fitting import Target, fit_heads
@@ -56,11 +54,12 @@ def train(
         weights = replace(weights, transfer=matched.transfer)
         embedder = Predictor(weights, matched.regions, inputs.counts)
 
-    fits = {"served": (embedder, random_folds(city))}
+    served = random_folds(city)
+    fits = {"served": (embedder, served)}
     if city.geography:
         fits["spatial"] = embedder, spatial_folds(city)
     if matched:
-        fits["alone"] = alone, random_folds(city)
+        fits["alone"] = alone, served
     heads, held_out = stage(report, _ENCODED, _PREDICTED), {}
     for done, (name, (own, folds)) in enumerate(fits.items()):
         part = stage(heads, done / len(fits), (done + 1) / len(fits))
@@ -71,29 +70,32 @@ def train(
 
     embeddings = fitted.predictor.clean.embedding.numpy(force=True)
     predictor, forecasts = fit_forecasts(city, fitted.predictor, stage(report, _PREDICTED, 1))
-    checkpoint = Checkpoint(
+    evaluation = evaluate(city, embeddings, forecasts, **held_out)
+    estimates, directions = held_out["served"].estimates, fitted.error_directions
+    use = base_embeddings = None
+    if matched:
+        more = with_transferred(city, predictor, matched)
+        city, predictor, use = more.city, more.predictor, more.use
+        estimates = predictor.clean.targets.estimates()
+        directions = directions | more.error_directions
+        base_embeddings = predictor.description[BASE_EMBEDDING].numpy(force=True)
+    report(1.0)
+    return Checkpoint(
         city=city,
         settings=settings,
         predictor=predictor.stored(),
         embeddings=embeddings,
-        estimates=held_out["served"].estimates,
-        error_directions=_stored(city, fitted.error_directions),
+        estimates=estimates,
+        error_directions={
+            name: rows.half().numpy(force=True)
+            for name, rows in directions.items()
+            if city.kind(name).adds_up
+        },
         forecasts=forecasts,
-        evaluation=evaluate(city, embeddings, forecasts, **held_out),
+        evaluation=evaluation,
+        base=use,
+        base_embeddings=base_embeddings,
     )
-    if matched:
-        more = with_transferred(city, predictor, matched)
-        checkpoint = replace(
-            checkpoint,
-            city=more.city,
-            predictor=more.predictor.stored(),
-            estimates=more.predictor.clean.targets.estimates(),
-            error_directions=_stored(more.city, fitted.error_directions | more.error_directions),
-            base=more.use,
-            base_embeddings=more.predictor.description[BASE_EMBEDDING].numpy(force=True),
-        )
-    report(1.0)
-    return checkpoint
 
 
 def _targets(city: City, predictor: Predictor, folds: Ints) -> dict[str, Target]:
@@ -107,8 +109,3 @@ def _targets(city: City, predictor: Predictor, folds: Ints) -> dict[str, Target]
         )
         for (name, y), fold in zip(city.targets.items(), folds.T, strict=True)
     }
-
-
-def _stored(city: City, directions: Mapping[str, Tensor]) -> dict[str, Array]:
-    """Only a target that adds up has totals."""
-    return {n: x.half().numpy(force=True) for n, x in directions.items() if city.kind(n).adds_up}

@@ -89,6 +89,7 @@ class Corpus:
         self.features = _commonest((m.sample().features for m in members), MAX_FEATURES)
         self.volumes = _commonest((m.sample().volumes for m in members), MAX_VOLUMES)
         self.kinds = _kinds(members)
+        self._target_keys = [*map(key, self.kinds)]
         self._open = LRUCache[int, Aligned](_OPEN_SAMPLES)
 
     def __len__(self) -> int:
@@ -101,7 +102,7 @@ class Corpus:
                 sample,
                 Columns.matched(sample.features, self.features),
                 Columns.matched(sample.volumes, self.volumes),
-                Columns.matched([*map(key, sample.targets)], [*map(key, self.kinds)]),
+                Columns.matched([*map(key, sample.targets)], self._target_keys),
             )
         return self._open[city]
 
@@ -127,7 +128,9 @@ class Corpus:
         """For each target and each city that has it, a few of its known values."""
         found: list[dict[int, Tensor]] = [{} for _ in self.kinds]
         for city in range(len(self)):
-            for own, y in zip(found, self[city].rows()[2].T, strict=True):
+            aligned = self[city]
+            columns = aligned.targets.widened(aligned.sample.y, torch.nan).T
+            for own, y in zip(found, columns, strict=True):
                 if len(known := y[~y.isnan()]):
                     own[city] = known[:KEPT_VALUES].clone()
         return found

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Sequence
-from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
@@ -53,7 +52,8 @@ def pretrain(
     names = {_name(release, settings.seed, d): by_digest[d] for d in sorted(by_digest)}
     with workspace_for(output) as workspace:
         for name in reported(list(names), stage(progress, 0, _SAMPLED)):
-            workspace.ensure(name, partial(_entry, names[name], settings.seed))
+            if name not in workspace:
+                workspace.write(name, _entry(names[name], settings.seed))
         members = sorted((_member(workspace, name) for name in names), key=lambda m: m.card.name)
         corpus, saved = Corpus(members), (workspace, _name(settings, *names))
         ensemble = train_ensemble(

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from io import BytesIO
@@ -33,10 +33,6 @@ class Workspace:
         torch.save(value, buffer := BytesIO())
         with atomic.replacing(self._path(name)) as staged:
             staged.write_bytes(buffer.getbuffer())
-
-    def ensure(self, name: str, make: Callable[[], object]) -> None:
-        if name not in self:
-            self.write(name, make())
 
     def _path(self, name: str) -> Path:
         return self.folder / f"{name}.pt"
